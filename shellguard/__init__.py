@@ -1,0 +1,41 @@
+"""Works out which files a shell command would change, and guards the protected ones."""
+
+from __future__ import annotations
+
+__version__ = "0.1.0"
+__all__ = [
+    "Analysis",
+    "Change",
+    "FileSystem",
+    "Finding",
+    "Opaque",
+    "Policy",
+    "PolicyError",
+    "Verdict",
+    "analyze",
+    "check",
+]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.guard import (
+        Analysis,
+        Change,
+        FileSystem,
+        Finding,
+        Opaque,
+        Policy,
+        PolicyError,
+        Verdict,
+        analyze,
+        check,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        # Loaded on first use, so that the hook's boundary is in place before anything can fail.
+        if name not in __all__:
+            raise AttributeError(f"module 'shellguard' has no attribute {name!r}")
+        from shellguard import guard
+
+        return getattr(guard, name)

@@ -1,0 +1,61 @@
+"""Works out what a command would do. It knows no policy, and never runs any of its input."""
+
+from __future__ import annotations
+
+from shellguard import shell
+from shellguard.analysis.ledger import MAX_DEPTH, Ledger
+from shellguard.analysis.process import Process
+from shellguard.model.effects import Analysis, LimitReached, Opaque, Unparsable
+from shellguard.model.values import UNKNOWN, UNKNOWN_STREAM, Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+    from typing import Any
+
+    from shellguard.filesystem import FileSystem
+    from shellguard.model.context import Context
+
+MAX_COMMAND = 1_000_000
+"""Characters of command."""
+
+# The shell's own environment is larger than the hook's, so an absent variable is unknown; but these
+# are set for the whole session or not at all.
+_UNSET_IF_ABSENT = frozenset({"TMPDIR", "CDPATH", "BASH_ENV", "GIT_DIR", "GIT_WORK_TREE"})
+
+
+def analyze(
+    command: str,
+    cwd: str,
+    env: Mapping[str, str],
+    fs: FileSystem,
+    user_grammars: Mapping[str, Mapping[str, Any]],
+    action: Callable[[Context], object] | None = None,
+) -> Analysis:
+    """The effects of a shell command; or of `action`, for a tool that is not a shell."""
+
+    def getenv(name: str) -> Value | None:
+        if name in env:
+            return (env[name],)
+        return None if name in _UNSET_IF_ABSENT else UNKNOWN
+
+    ledger = Ledger(fs, user_grammars)
+    whole = (0, len(command))
+    ctx = Process(ledger, "bash", (), cwd, UNKNOWN_STREAM, getenv, whole)
+    try:
+        if len(command) > MAX_COMMAND:
+            raise LimitReached(f"it is longer than {MAX_COMMAND:,} characters")
+        if action:
+            action(ctx)
+        else:
+            shell.run_command(ctx, command)
+    except Unparsable as error:
+        span = whole if error.offset is None else (error.offset, min(error.offset + 1, whole[1]))
+        ledger.effects.append(Opaque("syntax", str(error), "bash", span))
+    except LimitReached as error:
+        ledger.effects.append(Opaque("limit", str(error), "bash", whole))
+    except RecursionError:
+        reason = f"it nests more deeply than the {MAX_DEPTH} levels that can be followed"
+        ledger.effects.append(Opaque("limit", reason, "bash", whole))
+    effects = tuple(dict.fromkeys(ledger.effects))
+    return Analysis(command, effects, tuple(ledger.invocations), tuple(ledger.reads))

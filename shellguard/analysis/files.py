@@ -1,0 +1,251 @@
+"""The half of the context that deals with files: questions about them, and changes to them."""
+
+from __future__ import annotations
+
+from shellguard.analysis.disk import Node
+from shellguard.model import paths
+from shellguard.model.effects import Change, Read, Span
+from shellguard.model.values import (
+    ANY,
+    FOUND,
+    NUMBER,
+    SILENCE,
+    UNKNOWN_STREAM,
+    Stream,
+    Text,
+    Value,
+    is_known,
+    join,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+    from typing import BinaryIO
+
+    from shellguard.analysis.ledger import Ledger
+    from shellguard.model.context import Kind
+    from shellguard.model.effects import ChangeKind
+
+MAX_COPIED = 2_000
+"""Entries of a copied tree that are named one by one. Deeper ones stand as `folder/ANY`."""
+
+_NOT_FILES = frozenset({"/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/zero", ""})
+_STDIN = frozenset({"/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"})
+
+
+class Files:
+    """See `model.context.Context` for what each method means."""
+
+    __slots__ = ("ledger", "program", "cwd", "stdin", "span")
+
+    ledger: Ledger
+    program: str
+    cwd: Text
+    stdin: Stream
+    span: Span
+
+    def step(self, count: int = 1) -> None:
+        self.ledger.spend(count)
+
+    def absolute(self, path: Text) -> Text:
+        path = paths.absolute(self.cwd, path)
+        if path.startswith("/proc/"):
+            process, _, rest = path[6:].partition("/")
+            link, slash, rest = rest.partition("/")
+            if process in ("self", "thread-self", NUMBER) and link in ("cwd", "root"):
+                return (self.cwd if link == "cwd" else "/") + slash + rest
+        return path
+
+    def resolve(self, path: Text, *, follow: bool = True) -> Text:
+        real = self.ledger.disk.resolve(self.absolute(path), follow)
+        return join((target for target, _ in real), limit=1)[0]
+
+    def _kinds(self, path: Text, follow: bool) -> set[Kind]:
+        disk = self.ledger.disk
+        real = disk.resolve(self.absolute(path), follow)
+        return {kind for target, _ in real for kind in disk.kinds(target)} if path else {"missing"}
+
+    def kind(self, path: Text, *, follow: bool = True) -> Kind:
+        kinds = self._kinds(path, follow)
+        return kinds.pop() if len(kinds) == 1 else "unknown"
+
+    def is_settled(self, path: Text) -> bool:
+        return not self.ledger.disk.disturbed and self.kind(path) != "unknown"
+
+    def names(self, path: Text) -> list[str]:
+        folder = self.resolve(path)
+        return sorted(self.ledger.disk.entries(folder)) if is_known(folder) else [FOUND]
+
+    def walk(self, path: Text, *, limit: int | None = None) -> Iterator[tuple[Text, Kind]]:
+        from shellguard.analysis.search import MAX_WALK, walk
+
+        for count, entry in enumerate(walk(self.ledger.disk, self.resolve(path), limit or MAX_WALK)):
+            if count % 8 == 0:
+                self.step()
+            yield entry
+
+    def glob(self, pattern: Text, *, dot: bool = False) -> list[Text]:
+        from shellguard.analysis.search import glob
+
+        found = glob(self.ledger.disk, self.cwd, pattern, dot)
+        self.step(1 + len(found) // 8)
+        return found
+
+    def content(self, path: Text) -> Stream:
+        if path in _STDIN or path == "/dev/null":
+            return self.stdin if path in _STDIN else SILENCE
+        disk = self.ledger.disk
+        whole = self.absolute(path)
+        if disk.is_untouched:
+            return Stream(lambda: disk.read(whole), path=whole, stored=True)
+        merged = None
+        for target, _ in disk.resolve(whole, hard=True):
+            stream = disk.content(target)
+            merged = merged.either(stream) if merged else stream
+        return merged or UNKNOWN_STREAM
+
+    def is_built(self, path: Text) -> bool:
+        nodes = self.ledger.disk.nodes(self.resolve(path))
+        return any(nodes) and all(node is None or node.content is None for node in nodes)
+
+    def open(self, path: Text) -> BinaryIO | None:
+        stream = self.content(path)
+        return self.ledger.disk.fs.open(stream.path) if stream.stored and stream.path else None
+
+    def git(self, args: Sequence[str]) -> bytes | None:
+        question = (self.resolve("."), *args)
+        if not all(map(is_known, question)):
+            return None
+        answers = self.ledger.git_answers
+        if question not in answers:
+            self.step(2_000)
+            answers[question] = self.ledger.disk.fs.git(question[0], args)
+        return answers[question]
+
+    def later(self, produce: Callable[[], Value], *after: Stream) -> Stream:
+        return Stream(self.ledger.disk.as_of_now(produce), after=after)
+
+    def fresh_name(self) -> str:
+        return f"{self.ledger.disk.tick():X>6}"
+
+    def read(self, path: Text, *, tree: bool = False) -> None:
+        ledger = self.ledger
+        ledger.reads.append(Read(self.absolute(path), self.program, self.span, tree, ledger.scripted))
+
+    def change(
+        self,
+        kind: ChangeKind,
+        path: Text,
+        *,
+        tree: bool = False,
+        follow: bool | None = None,
+        content: Stream | None = None,
+    ) -> None:
+        if path in _NOT_FILES:
+            return
+        disk = self.ledger.disk
+        if path.startswith(("/dev/fd/", "/proc/self/fd/")):
+            # A pipe, not a file; but `<(...)` leaves its text here for whoever reads it.
+            disk.put(path, Node("other", content))
+            return
+        is_removal = kind in ("delete", "rename")
+        follow = not is_removal if follow is None else follow
+        for target, via in self._targets(path, follow, hard=follow and not is_removal):
+            if kind in ("create", "mkdir"):
+                if FOUND in target or disk.kinds(target).isdisjoint(("missing", "unknown")):
+                    continue
+                self._make_parents(target)
+            self._record(kind, target, tree, via)
+            if is_removal:
+                disk.put(target, Node("missing"))
+            elif kind == "mkdir":
+                disk.put(target, Node("dir"))
+            elif kind == "append":
+                before = SILENCE if disk.kinds(target) == {"missing"} else disk.content(target)
+                self._store(target, before.then(content or UNKNOWN_STREAM))
+            elif kind != "mode" and not tree:
+                self._store(target, SILENCE if kind == "create" else content)
+
+    def _targets(
+        self, path: Text, follow: bool, hard: bool = False
+    ) -> list[tuple[Text, tuple[Text, ...]]]:
+        self.step()
+        return self.ledger.disk.resolve(self.absolute(path), follow, hard)
+
+    def _record(self, kind: ChangeKind, target: Text, tree: bool, via: tuple[Text, ...]) -> None:
+        ledger = self.ledger
+        if target not in _NOT_FILES:
+            change = Change(kind, target, self.program, self.span, tree, via, ledger.scripted)
+            ledger.effects.append(change)
+            if not is_known(target.replace(NUMBER, "")):
+                ledger.disk.disturbed = True
+
+    def _store(self, target: Text, content: Stream | None) -> None:
+        disk = self.ledger.disk
+        # Writing to a hard link leaves it a link.
+        original = next((n.points_to for n in disk.nodes(target) if n and n.is_hard), None)
+        disk.put(target, Node("file", content, original, original is not None))
+
+    def _make_parents(self, target: Text) -> None:
+        disk = self.ledger.disk
+        for folder in paths.ancestors(target[: paths.MAX_PATH]):
+            if "missing" not in disk.kinds(folder):
+                break
+            self._record("mkdir", folder, False, ())
+            disk.put(folder, Node("dir"))
+
+    def edit(self, path: Text, *, follow: bool = True, content: Stream | None = None) -> None:
+        before = self.content(path)
+        after = Stream(content.value, after=(content,), stored=before.stored) if content else before
+        self.change("write", path, follow=follow, content=after)
+
+    def copy(self, source: Text, target: Text, *, tree: bool = False, follow: bool = True) -> None:
+        self.read(source, tree=tree)
+        self._place(source, target, tree, keeps_link=tree and not follow, follow=follow)
+
+    def move(self, source: Text, target: Text) -> None:
+        self._place(source, target, True, keeps_link=True, follow=False)
+        self.change("rename", source, tree=True)
+
+    def _place(self, source: Text, target: Text, tree: bool, keeps_link: bool, follow: bool) -> None:
+        """Put a copy of one file, link or tree at `target`."""
+        kinds = self._kinds(source, follow=not keeps_link)
+        if "link" in kinds:
+            self._copy_link(source, target)
+        elif not tree or kinds.isdisjoint(("dir", "unknown")):
+            content = None if self.is_built(source) else self.content(source)
+            self.change("write", target, follow=follow, content=content)
+        elif not is_known(self.resolve(source)):
+            self.change("write", target, tree=True, follow=follow)
+        else:
+            members = list(self.walk(source, limit=MAX_COPIED))
+            self.change("mkdir", target)
+            for member, kind in members:
+                origin, copy = paths.child(source, member), paths.child(target, member)
+                if kind == "dir":
+                    self.change("mkdir", copy)
+                elif kind == "link":
+                    self._copy_link(origin, copy)
+                else:
+                    self.change("write", copy.replace(FOUND, ANY), content=self.content(origin))
+
+    def _copy_link(self, source: Text, target: Text) -> None:
+        disk = self.ledger.disk
+        link = self.resolve(source, follow=False)
+        made = next((node.points_to for node in disk.nodes(link) if node), None)
+        self.link(made or disk.fs.readlink(link) or ANY, target, symbolic=True)
+
+    def link(self, source: Text, target: Text, *, symbolic: bool) -> None:
+        disk = self.ledger.disk
+        for link, via in self._targets(target, follow=False):
+            self._record("create", link, False, via)
+            if not symbolic:
+                disk.put(link, Node("file", self.content(source), self.resolve(source), True))
+                continue
+            # A link to a folder brings its files along: `ln -s /tmp/x .claude` makes settings.json.
+            folder = paths.absolute(paths.parent(link), source)
+            if self.kind(folder) == "dir":
+                for name in self.names(folder)[:MAX_COPIED]:
+                    self._record("create", paths.child(link, name), False, ())
+            disk.put(link, Node("link", None, source))

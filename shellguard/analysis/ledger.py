@@ -1,0 +1,59 @@
+"""What all the processes of one analysis share: the results so far, the disk and the budget."""
+
+from __future__ import annotations
+
+from shellguard.analysis.disk import Disk
+from shellguard.model.effects import Effect, Invocation, LimitReached, Read
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from shellguard.filesystem import FileSystem
+
+MAX_DEPTH = 64
+MAX_STEPS = 250_000
+MAX_SCRIPT_STEPS = 30_000
+"""Steps for one script on disk. Past them, the rest of it counts as a program with no grammar."""
+
+
+class Ledger:
+    def __init__(self, fs: FileSystem, user_grammars: Mapping[str, Mapping[str, Any]]) -> None:
+        self.disk = Disk(fs)
+        self.user_grammars = user_grammars
+        self.effects: list[Effect] = []
+        self.invocations: list[Invocation] = []
+        self.reads: list[Read] = []
+        self.steps_left = MAX_STEPS
+        self.depth = 0
+        self.scripted = False
+        """Whether a script on disk is being followed."""
+        self.git_answers: dict[tuple[str, ...], bytes | None] = {}
+
+    def spend(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise LimitReached(f"it takes more than {MAX_STEPS:,} steps to analyse")
+
+    def __enter__(self) -> None:
+        """Go one level deeper."""
+        if self.depth >= MAX_DEPTH:
+            raise LimitReached(f"it nests more than {MAX_DEPTH} levels deep")
+        self.depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self.depth -= 1
+
+
+class Branch:
+    __slots__ = ("_disk",)
+
+    def __init__(self, disk: Disk) -> None:
+        self._disk = disk
+
+    def __enter__(self) -> None:
+        self._disk.branches += (self._disk.tick(),)
+
+    def __exit__(self, *_: object) -> None:
+        self._disk.branches = self._disk.branches[:-1]

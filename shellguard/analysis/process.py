@@ -1,0 +1,176 @@
+"""The context's implementation, and the only place where the layers are wired together."""
+
+from __future__ import annotations
+
+from shellguard import programs, shell
+from shellguard.analysis.files import Files
+from shellguard.analysis.ledger import MAX_SCRIPT_STEPS, Branch, Ledger
+from shellguard.model import paths
+from shellguard.model.effects import Change, Invocation, LimitReached, Opaque, Span, Unparsable
+from shellguard.model.values import (
+    ANY,
+    FETCHED,
+    HOLES,
+    SILENCE,
+    UNKNOWN_STREAM,
+    Stream,
+    Text,
+    Value,
+    show,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any
+
+    from shellguard.model.context import Context
+    from shellguard.model.effects import Environment, OpaqueKind
+
+
+class Process(Files):
+    """See `model.context.Context` for what each method means."""
+
+    __slots__ = ("args", "getenv")
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        program: str,
+        args: Sequence[Text],
+        cwd: Text,
+        stdin: Stream,
+        getenv: Environment,
+        span: Span,
+    ) -> None:
+        self.ledger = ledger
+        self.program = program
+        self.args = args
+        self.cwd = cwd
+        self.stdin = stdin
+        self.getenv = getenv
+        self.span = span
+
+    def derive(
+        self,
+        *,
+        program: str | None = None,
+        args: Sequence[Text] | None = None,
+        cwd: Text | None = None,
+        stdin: Stream | None = None,
+        getenv: Environment | None = None,
+        env: Mapping[str, Value | None] | None = None,
+        span: Span | None = None,
+    ) -> Process:
+        inherited = getenv or self.getenv
+        return Process(
+            self.ledger,
+            program or self.program,
+            self.args if args is None else args,
+            self.absolute(cwd) if cwd else self.cwd,
+            stdin or self.stdin,
+            (lambda name: env[name] if name in env else inherited(name)) if env else inherited,
+            span or self.span,
+        )
+
+    def nested(self) -> Ledger:
+        return self.ledger
+
+    def branch(self) -> Branch:
+        return Branch(self.ledger.disk)
+
+    @property
+    def user_grammars(self) -> Mapping[str, Mapping[str, Any]]:
+        return self.ledger.user_grammars
+
+    def opaque(self, kind: OpaqueKind, reason: str, given: Sequence[Text] = ()) -> None:
+        places = tuple(dict.fromkeys(self.absolute(p) for arg in given for p in _paths_in(arg)))
+        self.ledger.effects.append(Opaque(kind, show(reason), show(self.program), self.span, places))
+        self.ledger.disk.disturbed = True
+
+    def run(self, argv: Sequence[Text]) -> Stream:
+        if not argv or not argv[0]:
+            return SILENCE
+        ledger = self.ledger
+        ledger.spend(1 + len(argv) // 16)
+        name, args = paths.basename(argv[0]), tuple(argv[1:])
+        cwd, stdin, getenv, span = self.cwd, self.stdin, self.getenv, self.span
+        ledger.invocations.append(Invocation(name, args, cwd, span, getenv, stdin, ledger.scripted))
+        child = Process(ledger, name, args, cwd, stdin, getenv, span)
+        if argv[0].startswith(FETCHED):
+            child.opaque("fetched", "text from the network would run as a command")
+        with ledger:
+            return programs.run(child, argv[0])
+
+    def run_code(self, language: str, source: Text | Stream, argv: Sequence[Text] = ()) -> Stream:
+        outputs: list[Stream] = []
+
+        def run(ctx: Context, code: Text) -> None:
+            if language == "shell":
+                outputs.append(shell.run(ctx, code, argv))
+            else:
+                from shellguard import languages
+
+                outputs.append(languages.run(ctx, language, code, argv) or UNKNOWN_STREAM)
+
+        # What reads its code from standard input has used it up.
+        stdin = UNKNOWN_STREAM if source is self.stdin else self.stdin
+        stream = Stream((source,)) if isinstance(source, str) else source
+        self.derive(args=argv[1:], stdin=stdin).follow(stream, run)
+        return outputs[0] if len(outputs) == len(stream.value()) == 1 else UNKNOWN_STREAM
+
+    def follow(self, source: Stream, run: Callable[[Context, Text], None]) -> None:
+        if source.stored:
+            self._follow_script(source, run)
+        else:
+            self._follow_inline(source, run)
+
+    def _follow_inline(self, source: Stream, run: Callable[[Context, Text], None]) -> None:
+        for code in source.value():
+            self.step(1 + len(code) // 64)
+            if FETCHED in code:
+                self.opaque("fetched", f"{self.program} would run text from the network")
+            if code.strip() and not code.strip(HOLES + " \t\n"):
+                self.opaque("code", f"{self.program} would run code that cannot be read")
+                continue
+            try:
+                with self.ledger:
+                    run(self, code)
+            except Unparsable as error:
+                # With a hole in it, the fault may lie in what is not known.
+                kind: OpaqueKind = "code" if ANY in code or FETCHED in code else "syntax"
+                self.opaque(kind, f"the code given to {self.program} cannot be parsed: {error}")
+
+    def _follow_script(self, source: Stream, run: Callable[[Context, Text], None]) -> None:
+        ledger = self.ledger
+        start, was_scripted = len(ledger.effects), ledger.scripted
+        held_back = max(ledger.steps_left - MAX_SCRIPT_STEPS, 0)
+        ledger.steps_left -= held_back
+        ledger.scripted = True
+        try:
+            self._follow_inline(source, run)
+            is_whole = True
+        except (LimitReached, RecursionError):
+            if was_scripted:
+                raise
+            is_whole = False
+        finally:
+            ledger.steps_left = max(ledger.steps_left, 0) + held_back
+            ledger.scripted = was_scripted
+        found = ledger.effects[start:]
+        ledger.effects[start:] = [e for e in found if isinstance(e, Change) or e.kind == "fetched"]
+        if not (is_whole and all(isinstance(effect, Change) and effect.known for effect in found)):
+            name = paths.basename(source.path or self.program)
+            self.opaque("program", f"{name} cannot be followed to the end", self.args)
+
+
+def _paths_in(arg: Text) -> list[Text]:
+    """What an argument could name: itself, the value in `--out=x`, `-ox` or `@x`."""
+    if len(arg) > paths.MAX_PATH or "\n" in arg:
+        return []
+    places = [arg.partition("=")[2]]
+    if not arg.startswith("-"):
+        places += (arg, arg.removeprefix("@"))
+    elif not arg.startswith("--") and ("." in arg or "/" in arg):
+        places.append(arg[2:])
+    return [place for place in places if place]

@@ -1,0 +1,92 @@
+"""Finds files on the disk, by walking a tree or expanding a glob, within a budget."""
+
+from __future__ import annotations
+
+from shellguard.model import globs
+from shellguard.model.paths import DEPENDENCY_FOLDERS, absolute, child
+from shellguard.model.values import FOUND, Text, is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from shellguard.analysis.disk import Disk
+    from shellguard.model.context import Kind
+
+MAX_WALK = 20_000
+"""Entries that one walk or glob looks at. Each folder that is left then stands as `folder/FOUND`."""
+
+
+def walk(disk: Disk, root: Text, limit: int) -> Iterator[tuple[Text, Kind]]:
+    if not is_known(root):
+        yield FOUND, "unknown"
+        return
+    folders = [""]
+    for folder in folders:
+        entries = {} if limit <= 0 else disk.entries(child(root, folder).rstrip("/") or "/")
+        if limit <= 0 or len(entries) > MAX_WALK:
+            yield child(folder, FOUND), "unknown"
+            continue
+        limit -= len(entries)
+        for name in sorted(entries):
+            path, kind = child(folder, name), entries[name]
+            yield path, kind
+            if kind != "dir":
+                continue
+            if name in DEPENDENCY_FOLDERS or path.endswith(".git/objects"):
+                yield child(path, FOUND), "unknown"
+            else:
+                folders.append(path)
+
+
+def glob(disk: Disk, cwd: Text, pattern: Text, dot: bool) -> list[Text]:
+    def real(path: Text, follow: bool = True) -> Text:
+        return disk.resolve(absolute(cwd, path or "."), follow)[0][0]
+
+    found = ["/" if pattern.startswith("/") else ""]
+    names = pattern.lstrip("/").split("/")
+    budget = MAX_WALK
+    has_wildcards = False
+    for index, name in enumerate(names):
+        is_last = index == len(names) - 1
+        if (exact := globs.literal(name)) is not None:
+            found = [child(path, exact) for path in found]
+            continue
+        has_wildcards = True
+        accepts = globs.matcher(name)
+        shows_hidden = dot or name.startswith((".", "\\."))
+        matched = []
+        for path in found:
+            folder = real(path) if budget > 0 else FOUND
+            if not (is_known(folder) and is_known(name)):
+                matched.append(child(path, globs.as_text(name, FOUND if budget <= 0 else globs.NAME)))
+            elif name == "**":
+                below = list(walk(disk, folder, budget))
+                budget -= len(below)
+                matched += [path] * (not is_last) + [
+                    child(path, entry)
+                    for entry, kind in below
+                    if (is_last or kind != "file") and (dot or "/." not in f"/{entry}")
+                ]
+            else:
+                entries = disk.entries(folder)
+                budget -= len(entries) + 1
+                hits = [
+                    entry
+                    for entry, kind in entries.items()
+                    if (is_last or kind != "file")
+                    and (shows_hidden or entry[0] != ".")
+                    and (accepts(entry) or (not is_known(entry) and globs.may_match(name, entry)))
+                ]
+                if len(hits) > MAX_WALK:
+                    hits = [globs.as_text(name, FOUND)]
+                matched += [child(path, entry) for entry in hits]
+        found = matched
+    if globs.literal(names[-1]) is not None or not has_wildcards:
+        found = [path for path in found if _may_exist(disk, real(path, False), path)]
+    return sorted(found)
+
+
+def _may_exist(disk: Disk, real: Text, spelled: Text) -> bool:
+    kinds = disk.kinds(real)
+    return not kinds.isdisjoint(("dir", "unknown")) if spelled.endswith("/") else kinds != {"missing"}

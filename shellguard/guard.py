@@ -1,0 +1,113 @@
+"""Joins analysis and rules into the library's calls. Every interface comes through here."""
+
+from __future__ import annotations
+
+import os
+
+from shellguard import analysis
+from shellguard.filesystem import FileSystem
+from shellguard.model.effects import Analysis, Change, Opaque
+from shellguard.model.findings import Finding, Verdict
+from shellguard.rules import decide
+from shellguard.rules.policy import Policy, PolicyError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from shellguard.model.context import Context
+
+    Path = str | os.PathLike[str]
+
+__all__ = [
+    "Analysis",
+    "Change",
+    "FileSystem",
+    "Finding",
+    "Opaque",
+    "Policy",
+    "PolicyError",
+    "Verdict",
+    "analyze",
+    "analyze_tool",
+    "check",
+    "judge",
+]
+
+_DISK = FileSystem()
+
+
+def check(
+    command: str,
+    *,
+    cwd: Path | None = None,
+    policy: Policy | None = None,
+    env: Mapping[str, str] | None = None,
+    fs: FileSystem | None = None,
+) -> Verdict:
+    """Decide whether a command may run in `cwd`, by default the current directory.
+
+    Without a policy, the one that applies in `cwd` is loaded. A bad command gives a verdict; a bad
+    policy raises PolicyError.
+    """
+    policy = policy or Policy.load(cwd or ".", env=env, fs=fs)
+    return judge(analyze(command, cwd=cwd, policy=policy, env=env, fs=fs), policy, env=env, fs=fs)
+
+
+def analyze(
+    command: str,
+    *,
+    cwd: Path | None = None,
+    policy: Policy | None = None,
+    env: Mapping[str, str] | None = None,
+    fs: FileSystem | None = None,
+) -> Analysis:
+    """Work out what a command would change. A policy adds only its `[programs]`."""
+    if not isinstance(command, str):
+        raise TypeError(f"command must be a str, not {type(command).__name__}")
+    grammars = policy.programs if policy else {}
+    return analysis.analyze(command, _folder(cwd), _environment(env), fs or _DISK, grammars)
+
+
+def analyze_tool(
+    tool: str,
+    *,
+    cwd: Path,
+    writes: Sequence[str] = (),
+    reads: Sequence[str] = (),
+    patch: str | None = None,
+    env: Mapping[str, str] | None = None,
+    fs: FileSystem | None = None,
+) -> Analysis:
+    """What a host's file tool would do: write or read these files, or apply an `apply_patch` text."""
+
+    def act(ctx: Context) -> None:
+        ctx = ctx.derive(program=tool)
+        for path in writes:
+            ctx.change("write", path)
+        for path in reads:
+            ctx.read(path)
+        if patch is not None:
+            ctx.run(["apply_patch", patch])
+
+    return analysis.analyze("", _folder(cwd), _environment(env), fs or _DISK, {}, act)
+
+
+def judge(
+    found: Analysis,
+    policy: Policy,
+    *,
+    content: Sequence[str] = (),
+    env: Mapping[str, str] | None = None,
+    fs: FileSystem | None = None,
+) -> Verdict:
+    """Hold an analysis against a policy. `content` is the text that a file tool would write."""
+    return decide(found, policy, content, _environment(env), fs or _DISK)
+
+
+def _folder(cwd: Path | None) -> str:
+    return os.path.abspath("." if cwd is None else cwd)
+
+
+def _environment(env: Mapping[str, str] | None) -> Mapping[str, str]:
+    return os.environ if env is None else env

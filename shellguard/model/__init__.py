@@ -1,0 +1,1 @@
+"""The words that every layer shares: values, paths, effects, findings and the context."""

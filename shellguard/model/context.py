@@ -1,0 +1,157 @@
+"""What the shell, a program's handler or a language may ask of the analysis.
+
+These layers call each other (shell -> program -> Python -> subprocess -> shell) only through this
+protocol, which `shellguard.analysis` alone implements. Import it under TYPE_CHECKING.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, BinaryIO, Literal, Protocol
+
+from shellguard.model.effects import Span
+from shellguard.model.values import Stream, Text, Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.model.effects import ChangeKind, Environment, OpaqueKind
+
+Kind = Literal["file", "dir", "link", "other", "missing", "unknown"]
+
+
+class Context(Protocol):
+    """One process as analysis sees it. Paths may be relative to `cwd`, and may hold holes."""
+
+    program: str
+    args: Sequence[Text]
+    """The arguments after the program's name."""
+    cwd: Text
+    stdin: Stream
+    getenv: Environment
+    span: Span
+
+    def derive(
+        self,
+        *,
+        program: str | None = None,
+        args: Sequence[Text] | None = None,
+        cwd: Text | None = None,
+        stdin: Stream | None = None,
+        getenv: Environment | None = None,
+        env: Mapping[str, Value | None] | None = None,
+        span: Span | None = None,
+    ) -> Context:
+        """A copy with these parts replaced. `cwd` may be relative; `env` sets or unsets a few."""
+
+    def step(self, count: int = 1) -> None:
+        """Charge work to the one budget. Raises LimitReached, which only the analysis catches."""
+
+    def nested(self) -> AbstractContextManager[None]:
+        """One more level of nesting, such as a function call. Raises LimitReached."""
+
+    def branch(self) -> AbstractContextManager[None]:
+        """Code that may not run: once it is left, its changes to files are only possibilities."""
+
+    @property
+    def user_grammars(self) -> Mapping[str, Mapping[str, Any]]:
+        """The policy's `[programs]`."""
+
+    # The disk, as the command's earlier changes have left it.
+
+    def absolute(self, path: Text) -> Text:
+        """`path` joined to `cwd`, with nothing resolved."""
+
+    def resolve(self, path: Text, *, follow: bool = True) -> Text:
+        """The real path. With `follow` false, a link at the very end stays a link."""
+
+    def kind(self, path: Text, *, follow: bool = True) -> Kind:
+        """What is at `path`: "unknown" if it holds a hole, or if it depends on a branch."""
+
+    def is_settled(self, path: Text) -> bool:
+        """Whether `kind` is certain: no unknown target or unknown program came before."""
+
+    def names(self, path: Text) -> list[str]:
+        """What may be in a directory, sorted."""
+
+    def walk(self, path: Text, *, limit: int | None = None) -> Iterator[tuple[Text, Kind]]:
+        """All below a directory, breadth first, relative to it. Links are not followed.
+
+        The inside of a dependency folder, and of each folder left after `limit` entries, comes as
+        the one entry `folder/FOUND` of kind "unknown".
+        """
+
+    def glob(self, pattern: Text, *, dot: bool = False) -> list[Text]:
+        """The sorted matches of a glob in which a backslash quotes and `**` crosses folders."""
+
+    def content(self, path: Text) -> Stream:
+        """A file's text; unknown if it is missing, binary, too large or not a regular file."""
+
+    def is_built(self, path: Text) -> bool:
+        """Whether a program made the file earlier with content that is not text, as `cc -o` does."""
+
+    def open(self, path: Text) -> BinaryIO | None:
+        """A regular file on disk that the command has not rewritten, such as an archive."""
+
+    def git(self, args: Sequence[str]) -> bytes | None:
+        """The answer to a read-only question to git in `cwd`; None if there is none."""
+
+    def later(self, produce: Callable[[], Value], *after: Stream) -> Stream:
+        """A stream that is worked out on demand, against the disk as it is now."""
+
+    def fresh_name(self) -> str:
+        """Six characters that make a file name which nothing has yet, as `mktemp` does."""
+
+    # Effects.
+
+    def read(self, path: Text, *, tree: bool = False) -> None:
+        """Note that a file's content is read."""
+
+    def change(
+        self,
+        kind: ChangeKind,
+        path: Text,
+        *,
+        tree: bool = False,
+        follow: bool | None = None,
+        content: Stream | None = None,
+    ) -> None:
+        """Report a change.
+
+        "create" and "mkdir" change nothing if the path exists; "mkdir" makes parents too. "rename"
+        is the end that goes away. By default a final link is followed, except to delete or rename.
+        Leave `content` out where it is not text, as with a compiler's output.
+        """
+
+    def edit(self, path: Text, *, follow: bool = True, content: Stream | None = None) -> None:
+        """Rewrite a file in place. Without `content` it means what it meant, as after formatting."""
+
+    def copy(self, source: Text, target: Text, *, tree: bool = False, follow: bool = True) -> None:
+        """Make `target` itself (not a name inside it) a copy of `source`."""
+
+    def move(self, source: Text, target: Text) -> None:
+        """Rename `source` to exactly `target`."""
+
+    def link(self, source: Text, target: Text, *, symbolic: bool) -> None:
+        """Make `target` a link. A symbolic link's `source` is relative to the link's folder."""
+
+    def opaque(self, kind: OpaqueKind, reason: str, given: Sequence[Text] = ()) -> None:
+        """Report what cannot be followed. `given` are arguments that it may take as paths."""
+
+    # Running something nested. Each gives what it prints.
+
+    def run(self, argv: Sequence[Text]) -> Stream:
+        """Run a program, as `execvp` would."""
+
+    def run_code(self, language: str, source: Text | Stream, argv: Sequence[Text] = ()) -> Stream:
+        """Run code in "shell", "python", ... `argv` starts with the script's name, as `$0`.
+
+        A script file is `run_code(language, content(path), [path, *args])`.
+        """
+
+    def follow(self, source: Stream, run: Callable[[Context, Text], None]) -> None:
+        """Call `run` on each text that `source` may be, and report the texts that are unreadable.
+
+        If `source` is a script on disk, what cannot be followed in it counts as a program with no
+        grammar that was given `args`.
+        """

@@ -1,0 +1,148 @@
+"""What analysis reports: changes, what it could not follow, and the programs that would run."""
+
+from __future__ import annotations
+
+from shellguard.model.record import Record
+from shellguard.model.values import Stream, Text, Value, is_known, show
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Literal
+
+    ChangeKind = Literal["create", "mkdir", "write", "append", "delete", "rename", "mode"]
+    OpaqueKind = Literal["program", "code", "fetched", "syntax", "limit"]
+    Environment = Callable[[str], Value | None]
+    """Looks up an exported variable: None if it is unset, UNKNOWN if nobody knows."""
+
+Span = tuple[int, int]
+"""Start and end, in characters, within the command that was checked."""
+
+
+class Change(Record):
+    """One file or tree that the command may change."""
+
+    __slots__ = ("kind", "target", "program", "span", "tree", "via", "scripted")
+
+    def __init__(
+        self,
+        kind: ChangeKind,
+        target: Text,
+        program: str,
+        span: Span,
+        tree: bool = False,
+        via: tuple[Text, ...] = (),
+        scripted: bool = False,
+    ) -> None:
+        self.kind = kind
+        self.target = target
+        """The absolute path with links resolved. It may hold holes."""
+        self.program = program
+        self.span = span
+        self.tree = tree
+        """Whether everything below the target changes too."""
+        self.via = via
+        """The target's other spellings, one for each link on the way to it."""
+        self.scripted = scripted
+        """Whether a script on disk makes the change, rather than the command's own text."""
+
+    @property
+    def path(self) -> str:
+        """The target, with `…` for each unknown piece."""
+        return show(self.target)
+
+    @property
+    def known(self) -> bool:
+        return is_known(self.target)
+
+
+class Opaque(Record):
+    """Something that analysis could not follow.
+
+    program: it has no grammar; `given` holds those of its arguments that could be paths.
+    code:    code would run whose text is unknown.
+    fetched: text from the network would run as code.
+    syntax:  text could not be parsed.
+    limit:   a limit on size, depth or steps was reached.
+    """
+
+    __slots__ = ("kind", "reason", "program", "span", "given")
+
+    def __init__(
+        self, kind: OpaqueKind, reason: str, program: str, span: Span, given: tuple[Text, ...] = ()
+    ) -> None:
+        self.kind = kind
+        self.reason = reason
+        self.program = program
+        self.span = span
+        self.given = given
+
+
+Effect = Change | Opaque
+
+
+class Invocation(Record):
+    """One run of a program, after expansion and with wrappers such as `sudo` looked through."""
+
+    __slots__ = ("program", "args", "cwd", "span", "getenv", "stdin", "scripted")
+
+    def __init__(
+        self,
+        program: str,
+        args: tuple[Text, ...],
+        cwd: Text,
+        span: Span,
+        getenv: Environment,
+        stdin: Stream,
+        scripted: bool,
+    ) -> None:
+        self.program = program
+        self.args = args
+        self.cwd = cwd
+        self.span = span
+        self.getenv = getenv
+        self.stdin = stdin
+        self.scripted = scripted
+
+
+class Read(Record):
+    """A file whose content a program reads. The path is absolute; its links are not resolved."""
+
+    __slots__ = ("target", "program", "span", "tree", "scripted")
+
+    def __init__(self, target: Text, program: str, span: Span, tree: bool, scripted: bool) -> None:
+        self.target = target
+        self.program = program
+        self.span = span
+        self.tree = tree
+        self.scripted = scripted
+
+
+class Analysis(Record):
+    """All that one command would do. No effects means that it was understood and is harmless."""
+
+    __slots__ = ("command", "effects", "invocations", "reads")
+
+    def __init__(
+        self,
+        command: str,
+        effects: tuple[Effect, ...],
+        invocations: tuple[Invocation, ...],
+        reads: tuple[Read, ...],
+    ) -> None:
+        self.command = command
+        self.effects = effects
+        self.invocations = invocations
+        self.reads = reads
+
+
+class Unparsable(Exception):
+    """Text in any language that cannot be accounted for. It becomes an Opaque effect."""
+
+    def __init__(self, reason: str, offset: int | None = None) -> None:
+        super().__init__(reason)
+        self.offset = offset
+
+
+class LimitReached(Exception):
+    """A named limit was passed. It becomes an Opaque effect."""

@@ -1,0 +1,64 @@
+"""From a program's arguments to its effects, by its grammar, its script, or neither."""
+
+from __future__ import annotations
+
+from shellguard.model.paths import basename, child
+from shellguard.model.values import FOUND, NAME, Stream, Text, is_known
+from shellguard.programs import grammar
+from shellguard.programs.apply import apply, no_grammar, unknown_output
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.model.context import Context
+
+_TOOL_FOLDERS = ("bin", "sbin", ".bin", "gnubin", "shims")
+
+
+def run(ctx: Context, path: Text) -> Stream:
+    """Report what the program at `path` does with `ctx.args`, and give what it prints."""
+    name = ctx.program
+    shipped = grammar.find(name)
+    taught = ctx.user_grammars.get(name)
+    is_tool = "/" not in path or basename(path[: -len(name)]) in _TOOL_FOLDERS
+    if not ((shipped and is_tool) or taught is not None):
+        script = path if "/" in path else _find_on_path(ctx, name)
+        if script and (output := _run_script(ctx, script)):
+            return output
+    output = None
+    if taught is not None:
+        output = apply(ctx, grammar.Grammar(taught), ctx.args)
+    if shipped:
+        output = apply(ctx, shipped, ctx.args)
+    if output is None:
+        if is_known(name) or ("/" in path and name.strip(FOUND + NAME) != name) or is_known(name[0]):
+            no_grammar(ctx)
+        else:
+            ctx.opaque("code", "the name of the program is unknown")
+    return output or unknown_output(ctx)
+
+
+def _find_on_path(ctx: Context, name: Text) -> Text | None:
+    """A script of the project's own that PATH leads to, as after `PATH=scripts:$PATH`."""
+    for folders in ctx.getenv("PATH") or ():
+        for folder in folders.split(":"):
+            is_near = not folder.startswith("/") or folder.startswith(ctx.cwd)
+            if is_near and ctx.kind(child(folder, name)) == "file":
+                return child(folder or ".", name)
+    return None
+
+
+def _run_script(ctx: Context, path: Text) -> Stream | None:
+    """Run a file as the kernel would. None if it is no script that can be read."""
+    source = ctx.content(path)
+    texts = source.value()
+    if source.stored and not any(is_known(text[:2]) for text in texts):
+        return None
+    if ctx.is_built(path):
+        return None
+    output = None
+    for line in dict.fromkeys(text.partition("\n")[0].strip() for text in texts):
+        if line.startswith("#!"):
+            output = ctx.run([*line[2:].split(), path, *ctx.args])
+        else:
+            output = ctx.run_code("shell", source, [path, *ctx.args])
+    return output

@@ -1,0 +1,217 @@
+"""Applies a grammar to one invocation: picks the subcommand, then reports its effects."""
+
+from __future__ import annotations
+
+import sys
+
+from shellguard.model.paths import basename
+from shellguard.model.values import (
+    ANY,
+    FETCHED,
+    NAME,
+    NUMBER,
+    SILENCE,
+    Stream,
+    Text,
+    is_known,
+    unknown_from,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any
+
+    from shellguard.model.context import Context
+    from shellguard.programs.grammar import Grammar
+    from shellguard.programs.options import Arguments
+
+    Handler = Callable[[Context, Arguments], Stream | None]
+    """Reports one reading's effects. It gives what the program prints, or None if that is unknown."""
+
+VERBS = ("read", "create", "mkdir", "write", "append", "edit", "delete", "mode", "opaque")
+RUNNING_VERBS = ("run", "shell")
+PLACEHOLDERS = {"any": ANY, "name": NAME, "number": NUMBER, "fetched": FETCHED}
+
+
+def apply(ctx: Context, grammar: Grammar, args: Sequence[Text]) -> Stream:
+    table = grammar.table
+    if "commands" in table:
+        routes = _routes(grammar, args)
+        outputs = [_route(ctx, grammar, args, at) for at in routes]
+    else:
+        outputs = [_act(ctx, grammar, args)]
+    return _either(ctx, outputs)
+
+
+def no_grammar(ctx: Context, reason: str = "") -> None:
+    """Report a program, or a use of one, whose effects nobody has described."""
+    ctx.opaque("program", reason or f"{ctx.program} has no grammar", ctx.args)
+
+
+def _routes(grammar: Grammar, args: Sequence[Text]) -> list[int | None]:
+    """Where the subcommand's name may stand among the arguments; None for nowhere."""
+    if not args or not args[0].startswith(("-", "+")):
+        return [0 if args else None]
+    readings = grammar.options.parse_leading(args)
+    places = [len(args) - len(r.operands) if r.operands else None for r in readings]
+    named = [at for at in places if at is not None and grammar.command(args[at])]
+    return list(dict.fromkeys(named or places[:1]))
+
+
+def _route(ctx: Context, grammar: Grammar, args: Sequence[Text], at: int | None) -> Stream | None:
+    if at is not None and (command := grammar.command(args[at])):
+        if command.table.get("inherit", True):
+            return apply(ctx, command, [*args[:at], *args[at + 1 :]])
+        # As with git: what comes before the subcommand is read by the table above it.
+        for reading in grammar.options.parse(args[:at])[:1]:
+            ctx = _enter(ctx, grammar, reading)
+        return apply(ctx, command, args[at + 1 :])
+    if at is not None and not ("effects" in grammar.table or "handler" in grammar.table):
+        no_grammar(ctx, f"{ctx.program} {args[at]} has no grammar")
+        return None
+    return _act(ctx, grammar, args)
+
+
+def _act(ctx: Context, grammar: Grammar, args: Sequence[Text]) -> Stream | None:
+    table = grammar.table
+    if not (table.get("effects") or "handler" in table or "prints" in table):
+        return None
+    outputs: list[Stream | None] = []
+    for reading in grammar.options.parse(args):
+        ctx.step()
+        here = _enter(ctx, grammar, reading)
+        if reading.unknown and not grammar.inherited("partial", False):
+            here.opaque("program", f"{ctx.program} has an unknown option", reading.unknown)
+        output = None
+        for effect in table.get("effects", ()):
+            output = _report(here, effect, reading) or output
+        if "handler" in table:
+            output = _handler(table["handler"])(here, reading) or output
+        if "prints" in table:
+            output = _printed(here, table["prints"], reading)
+        outputs.append(output)
+    return _either(ctx, outputs)
+
+
+def _enter(ctx: Context, grammar: Grammar, reading: Arguments) -> Context:
+    """The context after the options that move the program, such as `git -C DIR`."""
+    for option in _listed(grammar.inherited("directory", ())):
+        if option in reading.options.spellings:
+            for folder in reading.values(option):
+                ctx = ctx.derive(cwd=folder)
+    return ctx
+
+
+def _either(ctx: Context, outputs: list[Stream | None]) -> Stream:
+    merged = outputs[0] or unknown_output(ctx)
+    for output in outputs[1:]:
+        merged = merged.either(output or unknown_output(ctx))
+    return merged
+
+
+def unknown_output(ctx: Context) -> Stream:
+    """Unknown text, which still counts as fetched if the input was: `curl ... | gunzip | sh`."""
+    return Stream(lambda: (unknown_from(ctx.stdin.value()),), after=(ctx.stdin,))
+
+
+def _printed(ctx: Context, template: str, reading: Arguments) -> Stream:
+    if template == "{stdin}":
+        return ctx.stdin
+    return Stream(tuple(text + "\n" for text in fill(template, reading))) if template else SILENCE
+
+
+def _handler(name: str) -> Handler:
+    module, _, function = f"shellguard.programs.{name}".rpartition(".")
+    if module not in sys.modules:
+        __import__(module)
+    handler: Handler = getattr(sys.modules[module], function)
+    return handler
+
+
+def _report(ctx: Context, effect: Mapping[str, Any], reading: Arguments) -> Stream | None:
+    if "unless" in effect and reading.has(*_listed(effect["unless"])):
+        return None
+    wanted = "when" not in effect or reading.has(*_listed(effect["when"]))
+    if not (wanted or reading.open):
+        return None
+    verb = next(key for key in effect if key in VERBS or key in RUNNING_VERBS)
+    texts = [text for template in _listed(effect[verb]) for text in fill(template, reading)]
+    texts = texts or _listed(effect.get("default", ()))
+    if verb != "read" and reading.open and verb not in RUNNING_VERBS:
+        # `sed $flags s/a/b/ .env`: the unknown word may hold the option, or shift the operands.
+        ctx.opaque("program", f"{ctx.program} has unknown arguments", reading.operands)
+    if not wanted:
+        return None
+    if verb == "run":
+        return ctx.run(texts) if texts else None
+    if verb == "shell":
+        return ctx.run_code("shell", " ".join(texts)) if texts else None
+    if verb == "opaque":
+        ctx.opaque("program", f"{ctx.program} is not followed here", texts)
+        return None
+    tree = effect.get("tree", False)
+    if not isinstance(tree, bool):
+        tree = reading.has(*_listed(tree))
+    for path in texts:
+        if path == "-":
+            continue
+        if verb == "read":
+            ctx.read(path, tree=tree)
+        elif verb == "edit":
+            edit_matching(ctx, path, _listed(effect.get("extensions", ())), effect.get("follow", True))
+        else:
+            content = _printed(ctx, effect["content"], reading) if "content" in effect else None
+            kind: Any = verb
+            ctx.change(kind, path, tree=tree, follow=effect.get("follow"), content=content)
+    return None
+
+
+def edit_matching(ctx: Context, path: Text, extensions: Sequence[str], follow: bool = True) -> None:
+    """Rewrite a file, or as a formatter does, those below a directory that have these endings."""
+    if not extensions:
+        ctx.edit(path, follow=follow)
+        return
+    from shellguard.programs.sources import source_files
+
+    for file in source_files(ctx, path, extensions):
+        ctx.edit(file, follow=follow)
+
+
+def fill(template: str, reading: Arguments) -> list[Text]:
+    """Each text that a template such as `{operands[1:]}.gz` or `{--dir}/{name}` stands for."""
+    head, brace, rest = template.partition("{")
+    if not brace:
+        return [template]
+    field, _, tail = rest.partition("}")
+    tails = fill(tail, reading)
+    return [head + text + end for text in _select(field, reading) for end in tails]
+
+
+def _select(field: str, reading: Arguments) -> Sequence[Text]:
+    field, _, fallback = field.partition("|")
+    field, _, modifier = field.partition(" ")
+    name, _, index = field.removesuffix("]").partition("[")
+    if name in PLACEHOLDERS:
+        return [PLACEHOLDERS[name]]
+    texts = reading.operands if name == "operands" else reading.values(name)
+    if ":" in index:
+        start, _, end = index.partition(":")
+        texts = texts[int(start or 0) : int(end) if end else None]
+    elif index:
+        texts = texts[int(index) :][:1] if len(texts) >= -int(index) else []
+    if modifier:
+        texts = [MODIFIERS[modifier](text) for text in texts]
+    return texts or ([fallback] if fallback else [])
+
+
+def _stem(path: Text) -> Text:
+    folder, slash, name = path.rpartition("/")
+    return folder + slash + (name.rpartition(".")[0] or name) if is_known(name[-1:]) else path
+
+
+MODIFIERS: dict[str, Callable[[Text], Text]] = {"basename": basename, "stem": _stem}
+
+
+def _listed(value: str | Sequence[str]) -> list[str]:
+    return [value] if isinstance(value, str) else list(value)

@@ -1,0 +1,154 @@
+"""The one option parser: splits arguments into options and operands, and gives them no meaning.
+
+An option is declared by its spellings, with a mark on the last one for its value:
+
+    "-f --force"          a flag
+    "-o --output="        one value, attached or in the next argument
+    "-i --in-place[=]"    a value only if it is attached
+    "--arg=="             two values
+
+Where the arguments can be read in more than one way, as after an unknown option, there is one
+reading for each. The caller acts on them all, so that doubt widens the result.
+"""
+
+from __future__ import annotations
+
+from shellguard.model.values import ANY, WORDS, Text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container, Iterable, Sequence
+
+MAX_DOUBTS = 6
+"""Past this many unknown options, they are read only as all flags and as all taking a value."""
+
+_ATTACHED = -1
+
+
+class Options:
+    """The options that a program takes, and how it reads them."""
+
+    __slots__ = ("spellings", "clusters", "permutes")
+
+    def __init__(self, declared: Iterable[str], *, clusters: bool = True, permutes: bool = True):
+        """Without `clusters`, `-abc` is one option. Without `permutes`, an operand ends them."""
+        self.clusters = clusters
+        self.permutes = permutes
+        self.spellings: dict[str, tuple[str, int]] = {}
+        """For each spelling, the option's first spelling and how many values it takes."""
+        for declaration in declared:
+            bare = declaration.removesuffix("[=]").rstrip("=")
+            count = _ATTACHED if declaration.endswith("[=]") else len(declaration) - len(bare)
+            names = bare.split()
+            self.spellings.update(dict.fromkeys(names, (names[0], count)))
+
+    def parse(self, args: Sequence[Text]) -> list[Arguments]:
+        """Every reading of `args`. In the first, each unknown option is a flag."""
+        return self._readings(args, self.permutes)
+
+    def parse_leading(self, args: Sequence[Text]) -> list[Arguments]:
+        """Every reading in which the first operand, a subcommand's name, ends the options."""
+        return self._readings(args, False)
+
+    def _readings(self, args: Sequence[Text], permutes: bool) -> list[Arguments]:
+        first, doubts = self._read(args, permutes, ())
+        if not doubts:
+            return [first]
+        guesses = [doubts] + [[at] for at in doubts if 1 < len(doubts) <= MAX_DOUBTS]
+        return [first, *(self._read(args, permutes, set(guess))[0] for guess in guesses)]
+
+    def _read(self, args: Sequence[Text], permutes: bool, valued: Container[int]) -> tuple[Arguments, list[int]]:
+        """One reading, in which the unknown options at `valued` take the next argument."""
+        reading = Arguments(self)
+        doubts = []
+        at = 0
+        while at < len(args):
+            arg = args[at]
+            at += 1
+            if arg == "--":
+                reading.dashes = len(reading.operands)
+                reading.operands += args[at:]
+                break
+            if len(arg) < 2 or (arg[0] != "-" and (arg[0] != "+" or arg[:2] not in self.spellings)):
+                reading.open = reading.open or arg == WORDS
+                reading.operands.append(arg)
+                if not permutes:
+                    reading.operands += args[at:]
+                    break
+                continue
+            for name, count, value in self._split(arg):
+                if count is None:
+                    reading.open = reading.open or ANY in name
+                    reading.unknown.append(arg if value is None else value)
+                    if value is None and at < len(args) and not args[at].startswith("-"):
+                        reading.unknown.append(args[at])
+                        doubts.append(at)
+                        at += at in valued
+                    continue
+                values = [] if value is None else [value]
+                wanted = max(count - len(values), 0)
+                values += args[at : at + wanted]
+                at += wanted
+                reading.given.setdefault(name, []).extend(values)
+                reading.order.append((name, values))
+        return reading, doubts
+
+    def _split(self, arg: Text) -> list[tuple[str, int | None, Text | None]]:
+        """The options in one argument: name, number of values (None if unknown), attached value."""
+        spelling, equals, value = arg.partition("=")
+        is_long = arg[1] == "-" or not self.clusters
+        if (is_long or len(spelling) > 2) and (known := self._find(spelling, is_long)):
+            return [(*known, value if equals else None)]
+        if is_long:
+            if (known := self.spellings.get(arg[:2])) and known[1]:
+                return [(*known, arg[2:])]
+            return [(spelling, None, value if equals else None)]
+        found: list[tuple[str, int | None, Text | None]] = []
+        for at, letter in enumerate(arg[1:], 2):
+            name, count = self.spellings.get(arg[0] + letter) or (arg[0] + letter, None)
+            if count is None and letter.isdigit():
+                continue  # `head -20`, `gzip -9`
+            found.append((name, count, arg[at:] or None if count != 0 else None))
+            if count or letter == "=":
+                break
+        return found
+
+    def _find(self, spelling: str, is_long: bool) -> tuple[str, int] | None:
+        if spelling in self.spellings or not is_long:
+            return self.spellings.get(spelling)
+        if not self.clusters:
+            # Such programs take one dash or two, and no abbreviations.
+            return self.spellings.get(spelling[1:]) or self.spellings.get("-" + spelling)
+        meant = {option for name, option in self.spellings.items() if name.startswith(spelling)}
+        return meant.pop() if len(meant) == 1 else None
+
+
+class Arguments:
+    """One reading of a command line. Ask for an option by any of its spellings."""
+
+    __slots__ = ("options", "given", "order", "operands", "dashes", "unknown", "open")
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.given: dict[str, list[Text]] = {}
+        self.order: list[tuple[str, list[Text]]] = []
+        """The options as they came, each by its first spelling, with its values."""
+        self.operands: list[Text] = []
+        self.dashes: int | None = None
+        """How many operands came before `--`; None if there was none."""
+        self.unknown: list[Text] = []
+        """Unknown options, and what may be their values."""
+        self.open = False
+        """Whether an unknown word may hold further options and operands."""
+
+    def has(self, *spellings: str) -> bool:
+        """Whether any of these options is present."""
+        return any(self.options.spellings[name][0] in self.given for name in spellings)
+
+    def values(self, spelling: str) -> list[Text]:
+        return self.given.get(self.options.spellings[spelling][0], [])
+
+    def value(self, spelling: str) -> Text | None:
+        """The option's last value."""
+        values = self.values(spelling)
+        return values[-1] if values else None
