@@ -79,7 +79,7 @@ def analyze_tool(
     env: Mapping[str, str] | None = None,
     fs: FileSystem | None = None,
 ) -> Analysis:
-    """What a host's file tool would do: write or read these files, or apply an `apply_patch` text."""
+    """What a host's file tool would do: write or read these files, or apply a patch."""
 
     def act(ctx: Context) -> None:
         ctx = ctx.derive(program=tool)

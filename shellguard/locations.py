@@ -39,6 +39,11 @@ def call_log(env: Mapping[str, str]) -> str:
     return f"{state_folder(env)}/calls.jsonl"
 
 
+def last_policy(env: Mapping[str, str], root: str) -> str:
+    """The copy of a project's policy that stands in if the file disappears."""
+    return f"{state_folder(env)}/policies{root.rstrip('/')}/{POLICY_NAME}"
+
+
 def _folder(env: Mapping[str, str], variable: str, default: str) -> str:
     # The XDG specification has a relative value ignored.
     base = env.get(variable, "")

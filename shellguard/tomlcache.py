@@ -28,7 +28,7 @@ _changed = False
 
 
 def parse(name: str, source: bytes) -> dict[str, Any]:
-    """The table in `source`, which was read from the file `name`. Raises ValueError if it is bad."""
+    """The table in `source`, read from the file `name`. Raises ValueError if it is bad."""
     global _changed
     match _entries.get(name):
         case (bytes(known), bytes(packed), checksum) if known == source:

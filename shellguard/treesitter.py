@@ -7,8 +7,8 @@ interpreter's start. So each native `_binding` is loaded directly, and the versi
 from __future__ import annotations
 
 import sys
-from _frozen_importlib_external import PathFinder
 from _frozen_importlib import module_from_spec
+from _frozen_importlib_external import PathFinder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -80,7 +80,9 @@ class Files:
     def walk(self, path: Text, *, limit: int | None = None) -> Iterator[tuple[Text, Kind]]:
         from shellguard.analysis.search import MAX_WALK, walk
 
-        for count, entry in enumerate(walk(self.ledger.disk, self.resolve(path), limit or MAX_WALK)):
+        for count, entry in enumerate(
+            walk(self.ledger.disk, self.resolve(path), limit or MAX_WALK)
+        ):
             if count % 8 == 0:
                 self.step()
             yield entry
@@ -131,7 +133,9 @@ class Files:
 
     def read(self, path: Text, *, tree: bool = False) -> None:
         ledger = self.ledger
-        ledger.reads.append(Read(self.absolute(path), self.program, self.span, tree, ledger.scripted))
+        ledger.reads.append(
+            Read(self.absolute(path), self.program, self.span, tree, ledger.scripted)
+        )
 
     def change(
         self,
@@ -161,11 +165,12 @@ class Files:
                 disk.put(target, Node("missing"))
             elif kind == "mkdir":
                 disk.put(target, Node("dir"))
-            elif kind == "append":
-                before = SILENCE if disk.kinds(target) == {"missing"} else disk.content(target)
-                self._store(target, before.then(content or UNKNOWN_STREAM))
             elif kind != "mode" and not tree:
-                self._store(target, SILENCE if kind == "create" else content)
+                self._store(target, SILENCE if kind == "create" else content, kind == "append")
+
+    def store(self, path: Text, content: Stream, *, appends: bool = False) -> None:
+        for target, _ in self._targets(path, follow=True, hard=True):
+            self._store(target, content, appends)
 
     def _targets(
         self, path: Text, follow: bool, hard: bool = False
@@ -181,8 +186,10 @@ class Files:
             if not is_known(target.replace(NUMBER, "")):
                 ledger.disk.disturbed = True
 
-    def _store(self, target: Text, content: Stream | None) -> None:
+    def _store(self, target: Text, content: Stream | None, appends: bool) -> None:
         disk = self.ledger.disk
+        if appends and disk.kinds(target) != {"missing"}:
+            content = disk.content(target).then(content or UNKNOWN_STREAM)
         # Writing to a hard link leaves it a link.
         original = next((n.points_to for n in disk.nodes(target) if n and n.is_hard), None)
         disk.put(target, Node("file", content, original, original is not None))
@@ -208,7 +215,9 @@ class Files:
         self._place(source, target, True, keeps_link=True, follow=False)
         self.change("rename", source, tree=True)
 
-    def _place(self, source: Text, target: Text, tree: bool, keeps_link: bool, follow: bool) -> None:
+    def _place(
+        self, source: Text, target: Text, tree: bool, keeps_link: bool, follow: bool
+    ) -> None:
         """Put a copy of one file, link or tree at `target`."""
         kinds = self._kinds(source, follow=not keeps_link)
         if "link" in kinds:

@@ -85,7 +85,9 @@ class Process(Files):
 
     def opaque(self, kind: OpaqueKind, reason: str, given: Sequence[Text] = ()) -> None:
         places = tuple(dict.fromkeys(self.absolute(p) for arg in given for p in _paths_in(arg)))
-        self.ledger.effects.append(Opaque(kind, show(reason), show(self.program), self.span, places))
+        self.ledger.effects.append(
+            Opaque(kind, show(reason), show(self.program), self.span, places)
+        )
         self.ledger.disk.disturbed = True
 
     def run(self, argv: Sequence[Text]) -> Stream:

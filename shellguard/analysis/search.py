@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shellguard.model import globs
 from shellguard.model.paths import DEPENDENCY_FOLDERS, absolute, child
-from shellguard.model.values import FOUND, Text, is_known
+from shellguard.model.values import FOUND, NAME, Text, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from shellguard.model.context import Kind
 
 MAX_WALK = 20_000
-"""Entries that one walk or glob looks at. Each folder that is left then stands as `folder/FOUND`."""
+"""Entries that one walk or glob looks at. A folder that is left stands as `folder/FOUND`."""
 
 
 def walk(disk: Disk, root: Text, limit: int) -> Iterator[tuple[Text, Kind]]:
@@ -59,7 +59,7 @@ def glob(disk: Disk, cwd: Text, pattern: Text, dot: bool) -> list[Text]:
         for path in found:
             folder = real(path) if budget > 0 else FOUND
             if not (is_known(folder) and is_known(name)):
-                matched.append(child(path, globs.as_text(name, FOUND if budget <= 0 else globs.NAME)))
+                matched.append(child(path, globs.as_text(name, FOUND if budget <= 0 else NAME)))
             elif name == "**":
                 below = list(walk(disk, folder, budget))
                 budget -= len(below)
@@ -89,4 +89,6 @@ def glob(disk: Disk, cwd: Text, pattern: Text, dot: bool) -> list[Text]:
 
 def _may_exist(disk: Disk, real: Text, spelled: Text) -> bool:
     kinds = disk.kinds(real)
-    return not kinds.isdisjoint(("dir", "unknown")) if spelled.endswith("/") else kinds != {"missing"}
+    return (
+        not kinds.isdisjoint(("dir", "unknown")) if spelled.endswith("/") else kinds != {"missing"}
+    )

@@ -88,7 +88,7 @@ class Context(Protocol):
         """A file's text; unknown if it is missing, binary, too large or not a regular file."""
 
     def is_built(self, path: Text) -> bool:
-        """Whether a program made the file earlier with content that is not text, as `cc -o` does."""
+        """Whether a program made the file earlier and it is not text, as with `cc -o`."""
 
     def open(self, path: Text) -> BinaryIO | None:
         """A regular file on disk that the command has not rewritten, such as an archive."""
@@ -123,8 +123,11 @@ class Context(Protocol):
         Leave `content` out where it is not text, as with a compiler's output.
         """
 
+    def store(self, path: Text, content: Stream, *, appends: bool = False) -> None:
+        """Say what a file holds whose change has been reported already."""
+
     def edit(self, path: Text, *, follow: bool = True, content: Stream | None = None) -> None:
-        """Rewrite a file in place. Without `content` it means what it meant, as after formatting."""
+        """Rewrite a file in place. Without `content` its meaning stays, as in formatting."""
 
     def copy(self, source: Text, target: Text, *, tree: bool = False, follow: bool = True) -> None:
         """Make `target` itself (not a name inside it) a copy of `source`."""

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     ChangeKind = Literal["create", "mkdir", "write", "append", "delete", "rename", "mode"]
-    OpaqueKind = Literal["program", "code", "fetched", "syntax", "limit"]
+    OpaqueKind = Literal["program", "code", "fetched", "forks", "syntax", "limit"]
     Environment = Callable[[str], Value | None]
     """Looks up an exported variable: None if it is unset, UNKNOWN if nobody knows."""
 
@@ -62,6 +62,7 @@ class Opaque(Record):
     program: it has no grammar; `given` holds those of its arguments that could be paths.
     code:    code would run whose text is unknown.
     fetched: text from the network would run as code.
+    forks:   a function starts copies of itself without end.
     syntax:  text could not be parsed.
     limit:   a limit on size, depth or steps was reached.
     """

@@ -25,7 +25,17 @@ LIMIT_REACHED = "SG202"
 class Finding(Record):
     """One reason to stop a command."""
 
-    __slots__ = ("code", "decision", "message", "advice", "span", "program", "path", "rule", "origin")
+    __slots__ = (
+        "code",
+        "decision",
+        "message",
+        "advice",
+        "span",
+        "program",
+        "path",
+        "rule",
+        "origin",
+    )
 
     def __init__(
         self,

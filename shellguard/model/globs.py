@@ -2,7 +2,7 @@
 
 Patterns have `*`, `?`, `[...]`, extglob groups, and a backslash that quotes. Here `*` matches a
 slash too: callers that care match one name at a time. A hole in a text is an ordinary character to
-`matches`, so a match holds whatever the hole is; `may_overlap` asks whether some filling could match.
+`matches`, so a match holds whatever the hole is; `may_overlap` asks if some filling could.
 """
 
 from __future__ import annotations
@@ -60,6 +60,21 @@ _DIGIT = Run(_NUMERIC.__contains__, False)
 
 def escape(text: Text) -> Text:
     return text.translate(_QUOTED)
+
+
+def unescape(pattern: Text) -> Text:
+    return "\\".join(piece.replace("\\", "") for piece in pattern.split("\\\\"))
+
+
+def either_case(pattern: Text) -> Text:
+    """The pattern, made to ignore the case of its letters."""
+    pieces = []
+    in_brackets = False
+    for char in pattern:
+        in_brackets = char == "[" or (in_brackets and char != "]")
+        both = char.lower() + char.upper() if char.isalpha() else char
+        pieces.append(both if in_brackets or both == char else f"[{both}]")
+    return "".join(pieces)
 
 
 def literal(pattern: Text) -> Text | None:

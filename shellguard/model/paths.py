@@ -129,7 +129,7 @@ def _start(folder: Text, path: Text, rest: list[Text]) -> tuple[Text, list[Text]
 
 
 def _leave(folder: Text, rest: list[Text]) -> Text:
-    """`folder/..`. Above `a/$x` lies `a` or anything in it, so the hole moves onto the next name."""
+    """`folder/..`. Above `a/$x` lies `a` or anything in it, so the hole joins the next name."""
     above, slash, name = folder.rpartition("/")
     if not any(hole in name for hole in _DEEP_HOLES):
         return above

@@ -30,7 +30,11 @@ def run(ctx: Context, path: Text) -> Stream:
     if shipped:
         output = apply(ctx, shipped, ctx.args)
     if output is None:
-        if is_known(name) or ("/" in path and name.strip(FOUND + NAME) != name) or is_known(name[0]):
+        if (
+            is_known(name)
+            or ("/" in path and name.strip(FOUND + NAME) != name)
+            or is_known(name[0])
+        ):
             no_grammar(ctx)
         else:
             ctx.opaque("code", "the name of the program is unknown")

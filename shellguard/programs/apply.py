@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from shellguard.programs.options import Arguments
 
     Handler = Callable[[Context, Arguments], Stream | None]
-    """Reports one reading's effects. It gives what the program prints, or None if that is unknown."""
+    """Reports one reading's effects, and gives what the program prints; None if that is unknown."""
 
 VERBS = ("read", "create", "mkdir", "write", "append", "edit", "delete", "mode", "opaque")
 RUNNING_VERBS = ("run", "shell")
@@ -159,7 +159,9 @@ def _report(ctx: Context, effect: Mapping[str, Any], reading: Arguments) -> Stre
         if verb == "read":
             ctx.read(path, tree=tree)
         elif verb == "edit":
-            edit_matching(ctx, path, _listed(effect.get("extensions", ())), effect.get("follow", True))
+            edit_matching(
+                ctx, path, _listed(effect.get("extensions", ())), effect.get("follow", True)
+            )
         else:
             content = _printed(ctx, effect["content"], reading) if "content" in effect else None
             kind: Any = verb

@@ -57,7 +57,9 @@ class Options:
         guesses = [doubts] + [[at] for at in doubts if 1 < len(doubts) <= MAX_DOUBTS]
         return [first, *(self._read(args, permutes, set(guess))[0] for guess in guesses)]
 
-    def _read(self, args: Sequence[Text], permutes: bool, valued: Container[int]) -> tuple[Arguments, list[int]]:
+    def _read(
+        self, args: Sequence[Text], permutes: bool, valued: Container[int]
+    ) -> tuple[Arguments, list[int]]:
         """One reading, in which the unknown options at `valued` take the next argument."""
         reading = Arguments(self)
         doubts = []

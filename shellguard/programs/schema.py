@@ -1,0 +1,90 @@
+"""What a grammar may hold. A policy's `[programs]` is checked on load, ours by tests."""
+
+from __future__ import annotations
+
+from shellguard.model.tables import check_keys, did_you_mean
+from shellguard.programs.apply import RUNNING_VERBS, VERBS, fill
+from shellguard.programs.grammar import Grammar
+from shellguard.programs.options import Arguments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+_TEXTS = (str, list)
+_TABLE_KEYS: dict[str, tuple[type, ...]] = {
+    "options": (list,),
+    "clusters": (bool,),
+    "permutes": (bool,),
+    "partial": (bool,),
+    "inherit": (bool,),
+    "directory": _TEXTS,
+    "prints": (str,),
+    "effects": (tuple,),
+    "commands": (dict,),
+    "examples": (tuple,),
+}
+_EFFECT_KEYS: dict[str, tuple[type, ...]] = {
+    **dict.fromkeys((*VERBS, *RUNNING_VERBS, "when", "unless", "default", "extensions"), _TEXTS),
+    "tree": (bool, str, list),
+    "follow": (bool,),
+    "content": (str,),
+}
+
+
+def validate_grammar(
+    table: Any, where: str, above: Grammar | None = None, *, is_shipped: bool = False
+) -> None:
+    """Raises ValueError. Only a shipped grammar may name a Python handler."""
+    check_keys(
+        table,
+        {**_TABLE_KEYS, "handler": (str,), "unrun": (str,)} if is_shipped else _TABLE_KEYS,
+        where,
+    )
+    for declaration in table.get("options", ()):
+        if not declaration.split() or not all(name[0] in "-+" for name in declaration.split()):
+            raise ValueError(f"{where}.options: {declaration!r} is not of the form '-o --output='")
+    grammar = Grammar(table, above)
+    _check_options(table, ("directory",), grammar, where)
+    _check_templates(table, ("prints",) * (table.get("prints") != "{stdin}"), grammar, where)
+    for effect in table.get("effects", ()):
+        check_keys(effect, _EFFECT_KEYS, f"{where}.effects")
+        verbs = [key for key in effect if key in (*VERBS, *RUNNING_VERBS)]
+        if len(verbs) != 1:
+            choices = ", ".join((*VERBS, *RUNNING_VERBS))
+            raise ValueError(f"each of {where}.effects needs exactly one of {choices}")
+        _check_options(effect, ("when", "unless", "tree"), grammar, where)
+        content = ("content",) * (effect.get("content") != "{stdin}")
+        _check_templates(effect, (*verbs, *content), grammar, where)
+    for names, command in table.get("commands", {}).items():
+        validate_grammar(command, f"{where}.commands.{names}", grammar, is_shipped=is_shipped)
+
+
+def _texts(table: Mapping[str, Any], keys: tuple[str, ...]) -> list[str]:
+    values = [table[key] for key in keys if isinstance(table.get(key), _TEXTS)]
+    return [text for value in values for text in ([value] if isinstance(value, str) else value)]
+
+
+def _check_options(
+    table: Mapping[str, Any], keys: tuple[str, ...], grammar: Grammar, where: str
+) -> None:
+    declared = grammar.options.spellings
+    for option in _texts(table, keys):
+        if option not in declared:
+            hint = did_you_mean(option, declared) if declared else ""
+            raise ValueError(f"{where} uses {option!r}, which is not in its options{hint}")
+
+
+def _check_templates(
+    table: Mapping[str, Any], keys: tuple[str, ...], grammar: Grammar, where: str
+) -> None:
+    reading = Arguments(grammar.options)
+    reading.operands = ["x"]
+    for template in _texts(table, keys):
+        try:
+            fill(template, reading)
+        except (KeyError, ValueError):
+            raise ValueError(
+                f"{where}: {template!r} may name only {{operands}} or a listed option"
+            ) from None

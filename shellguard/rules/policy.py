@@ -1,0 +1,211 @@
+"""The policy: where it is found, what its file may hold, and the starter list."""
+
+from __future__ import annotations
+
+import os
+
+from shellguard import locations, tomlcache
+from shellguard.filesystem import FileSystem, kind_at
+from shellguard.model import paths
+from shellguard.rules.patterns import Pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from typing import Any, Literal
+
+    Path = str | os.PathLike[str]
+
+MAX_POLICY = 1_000_000
+
+STARTER = (
+    ".env",
+    ".env.local",
+    ".env.*.local",
+    ".env.prod*",
+    ".git/hooks/",
+    ".claude/hooks/",
+    "~/.ssh/",
+    "~/.aws/",
+    "~/.gnupg/",
+    "~/.bashrc",
+    "~/.bash_profile",
+    "~/.bash_login",
+    "~/.profile",
+    "~/.zshrc",
+    "~/.zshenv",
+    "~/.zprofile",
+    "~/.zlogin",
+    "~/.config/fish/config.fish",
+)
+STARTER_ORIGIN = "the starter list"
+
+
+class PolicyError(ValueError):
+    """A policy that cannot be used. The message names the file and the cause."""
+
+
+class Layer:
+    """One policy file. Layers add up: a `!` pattern or a switch reaches only its own."""
+
+    __slots__ = ("origin", "root", "patterns", "unsure", "packs", "programs", "table")
+
+    def __init__(self, table: Mapping[str, Any], origin: str, root: str) -> None:
+        from shellguard.rules.schema import validate
+
+        self.origin = origin
+        self.root = root
+        self.table = table
+        try:
+            self.patterns: list[Pattern] = validate(table, origin)
+        except ValueError as error:
+            raise PolicyError(f"{origin}: {error}") from None
+        self.unsure: str = table.get("unsure", "ask")
+        self.packs: list[str] = table.get("packs", [])
+        self.programs: Mapping[str, Mapping[str, Any]] = table.get("programs", {})
+
+
+class Policy:
+    """What must not change, and what to do when analysis is unsure. It never changes once built."""
+
+    __slots__ = ("root", "layers", "unsure", "packs", "programs")
+
+    def __init__(
+        self,
+        protect: Iterable[str] = STARTER,
+        *,
+        root: Path = ".",
+        unsure: Literal["ask", "deny"] = "ask",
+        packs: Iterable[str] = (),
+        **settings: Any,
+    ) -> None:
+        """`settings` are the file's other keys, such as `programs`."""
+        table = {"protect": _listed(protect), "unsure": unsure, "packs": _listed(packs), **settings}
+        root = os.path.abspath(root)
+        self._adopt(root, [Layer(table, "Policy()", root)])
+
+    def _adopt(self, root: str, layers: list[Layer]) -> Policy:
+        self.root = root
+        self.layers = tuple(layers)
+        self.unsure: Literal["ask", "deny"] = (
+            "deny" if any(layer.unsure == "deny" for layer in layers) else "ask"
+        )
+        self.packs = tuple(dict.fromkeys(pack for layer in layers for pack in layer.packs))
+        self.programs = {name: t for layer in layers for name, t in layer.programs.items()}
+        return self
+
+    @property
+    def protect(self) -> tuple[str, ...]:
+        return tuple(pattern.text for layer in self.layers for pattern in layer.patterns)
+
+    def __repr__(self) -> str:
+        return f"<Policy for {self.root} from {', '.join(layer.origin for layer in self.layers)}>"
+
+    @classmethod
+    def load(
+        cls,
+        root: Path = ".",
+        *,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        fs: FileSystem | None = None,
+        remember: bool = False,
+    ) -> Policy:
+        """The policy of the project at `root`, with the nearest one above `cwd` and the user's.
+
+        With `remember`, as in the hook, a project's file is copied to the state folder, and the
+        copy stands in if the file disappears.
+        """
+        env = os.environ if env is None else env
+        fs = fs or FileSystem()
+        root = os.path.abspath(root)
+        found: dict[str, Layer] = {}
+        for start in dict.fromkeys([root, os.path.abspath(cwd or root)]):
+            if layer := _nearest(start, fs, env if remember else None, found):
+                found[layer.root] = layer
+        layers = list(found.values())
+        if (
+            layers
+            and paths.is_within(root, layers[0].root)
+            and layers[0].root != locations.home(env)
+        ):
+            root = layers[0].root
+        else:
+            root = _repository(root, fs)
+        user = locations.user_policy(env)
+        if (source := _read(user, fs)) is not None:
+            layers.append(_parse(user, source, user, root))
+        elif not any(paths.is_within(root, layer.root) for layer in layers):
+            layers.append(Layer({"protect": list(STARTER)}, STARTER_ORIGIN, root))
+        return cls.__new__(cls)._adopt(root, layers)
+
+    @classmethod
+    def from_file(cls, path: Path, *, root: Path = ".", fs: FileSystem | None = None) -> Policy:
+        """The policy in one file alone, as if that were the `.shellguard.toml` of `root`."""
+        path, root = os.path.abspath(path), os.path.abspath(root)
+        source = _read(path, fs or FileSystem())
+        if source is None:
+            raise PolicyError(f"{path}: there is no such file")
+        return cls.__new__(cls)._adopt(root, [_parse(path, source, path, root)])
+
+
+def _listed(items: Iterable[str]) -> list[str] | str:
+    return items if isinstance(items, str) else list(items)
+
+
+def _repository(start: str, fs: FileSystem) -> str:
+    """The top of the git work tree that holds `start`, else `start`."""
+    folders = (start, *paths.ancestors(start))
+    return next((f for f in folders if fs.lstat(paths.child(f, ".git"))), start)
+
+
+def _nearest(
+    start: str, fs: FileSystem, env: Mapping[str, str] | None, loaded: dict[str, Layer]
+) -> Layer | None:
+    from shellguard.rules import worktrees
+
+    for folder in (start, *paths.ancestors(start)):
+        if folder in loaded:
+            return None
+        if layer := _layer_in(folder, fs, env):
+            return layer
+    # A linked worktree may lack the file: it is untracked, or the branch is older.
+    main = worktrees.main_of(_repository(start, fs), fs)
+    return None if main is None or main in loaded else _layer_in(main, fs, env)
+
+
+def _layer_in(folder: str, fs: FileSystem, env: Mapping[str, str] | None) -> Layer | None:
+    path = paths.child(folder, locations.POLICY_NAME)
+    source = _read(path, fs)
+    copy = env and locations.last_policy(env, folder)
+    kept = _read(copy, fs) if copy else None
+    if source is None:
+        origin = f"the last loaded copy of {path}, which is now missing"
+        return None if kept is None else _parse(path, kept, origin, folder)
+    layer = _parse(path, source, path, folder)
+    if copy and kept != source:
+        tomlcache.replace_file(copy, source)
+    return layer
+
+
+def _read(path: str, fs: FileSystem) -> bytes | None:
+    if kind_at(fs, path) == "missing":
+        return None
+    file = fs.open(path)
+    if file is None:
+        raise PolicyError(f"{path}: it is not a regular file that can be read")
+    with file:
+        source = file.read(MAX_POLICY + 1)
+    if len(source) > MAX_POLICY:
+        raise PolicyError(f"{path}: it is larger than {MAX_POLICY:,} bytes")
+    return source
+
+
+def _parse(path: str, source: bytes, origin: str, root: str) -> Layer:
+    try:
+        table = tomlcache.parse(path, source)
+    except UnicodeDecodeError:
+        raise PolicyError(f"{origin}: it is not UTF-8 text; save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise PolicyError(f"{origin}: it is not valid TOML: {error}") from None
+    return Layer(table, origin, root)

@@ -1,0 +1,42 @@
+"""What a policy file may hold. Each error is a ValueError that names the key and the cause."""
+
+from __future__ import annotations
+
+from shellguard.model.tables import check_keys
+from shellguard.rules.patterns import Pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+FORMAT_VERSION = 1
+
+_KEYS: dict[str, tuple[type, ...]] = {
+    "version": (int,),
+    "protect": (list,),
+    "unsure": (str,),
+    "packs": (list,),
+    "programs": (dict,),
+}
+
+
+def validate(table: Mapping[str, Any], origin: str) -> list[Pattern]:
+    """Check a whole policy, and give its patterns."""
+    check_keys(table, _KEYS, "")
+    if table.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise ValueError(f"version {table['version']} needs a newer shellguard")
+    if table.get("unsure", "ask") not in ("ask", "deny"):
+        raise ValueError(f'unsure must be "ask" or "deny", not {table["unsure"]!r}')
+    if table.get("programs"):
+        from shellguard.programs.schema import validate_grammar
+
+        for name, grammar in table["programs"].items():
+            validate_grammar(grammar, f"programs.{name}")
+    patterns = []
+    for text in table.get("protect", ()):
+        try:
+            patterns.append(Pattern(text, origin))
+        except ValueError as error:
+            raise ValueError(f"the pattern {text!r} {error}") from None
+    return patterns

@@ -1,0 +1,97 @@
+"""What is protected under every policy: the files and commands that could switch the guard off."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from shellguard import locations, tomlcache
+from shellguard.model import globs, paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+
+    from shellguard.model.effects import Invocation
+
+ORIGIN = "self-protection"
+
+_IN_PROJECT = (
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".codex/hooks.json",
+    ".codex/config.toml",
+    ".gemini/settings.json",
+    ".github/hooks/",
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+)
+# For each host: the variable that moves its folder, the folder, and the files in it.
+_IN_HOME = (
+    ("CLAUDE_CONFIG_DIR", ".claude", ("settings.json", "settings.local.json", ".claude.json")),
+    ("CODEX_HOME", ".codex", ("hooks.json", "config.toml")),
+    ("", ".gemini", ("settings.json", "trustedFolders.json")),
+    ("COPILOT_HOME", ".copilot", ("hooks/", "config.json", "settings.json")),
+)
+_IN_SYSTEM = (
+    "/etc/claude-code/",
+    "/etc/codex/",
+    "/etc/gemini-cli/",
+    "/etc/github-copilot/",
+    "/Library/Application Support/ClaudeCode/",
+    "/Library/Application Support/GeminiCli/",
+)
+
+_INSTALLERS = frozenset({"pip", "pipx", "uv", "conda", "poetry", "pdm"})
+_REWIRING = frozenset(
+    {"uninstall", "remove", "install", "reinstall", "upgrade", "inject", "runpip"}
+)
+_WHOLESALE = frozenset({"uninstall-all", "reinstall-all"})
+
+
+def patterns(root: str, env: Mapping[str, str]) -> Iterator[str]:
+    """In the syntax of a policy."""
+    yield locations.POLICY_NAME
+    yield from _IN_PROJECT
+    yield from _IN_SYSTEM
+    yield "~/.claude.json"
+    for variable, folder, names in _IN_HOME:
+        moved = env.get(variable, "")
+        home = globs.escape(moved) if moved.startswith("/") else f"~/{folder}"
+        yield from (f"{home}/{name}" for name in names)
+    # A policy above a project that has none would take the place of the starter list.
+    own = [paths.child(folder, locations.POLICY_NAME) for folder in paths.ancestors(root)]
+    own += (locations.config_folder(env), locations.cache_folder(env), locations.state_folder(env))
+    yield from map(globs.escape, own)
+    yield from _installation()
+
+
+def _installation() -> Iterator[str]:
+    package = os.path.dirname(locations.__file__)
+    tools = os.path.dirname(sys.executable)
+    files = [
+        package,
+        tomlcache.GRAMMARS,
+        f"{tools}/shellguard",
+        f"{paths.parent(tools)}/pyvenv.cfg",
+    ]
+    yield from (globs.escape(os.path.abspath(file)) for file in (*files, sys.executable))
+    for folder in sys.path:
+        if folder.endswith("-packages") and folder.startswith("/"):
+            yield from (
+                f"{globs.escape(folder)}/{name}" for name in ("tree_sitter*", "*shellguard*")
+            )
+
+
+def rewires(invocation: Invocation) -> bool:
+    """Whether a command would remove shellguard, replace it, or change how it is wired."""
+    program, args = invocation.program, invocation.args
+    if program.startswith("shellguard"):
+        is_trial = not {"--dry-run", "--help", "-h"}.isdisjoint(args)
+        return not is_trial and next((a for a in args if a[:1] != "-"), "") in ("init", "uninstall")
+    if program == "claude":
+        return "mcp" in args and "shellguard" in args and not {"get", "list"} & {*args}
+    if program.rstrip("0123456789.") not in _INSTALLERS or _REWIRING.isdisjoint(args):
+        return program == "pipx" and not _WHOLESALE.isdisjoint(args)
+    is_named = any(arg.lower().replace("_", "-").startswith("shellguard") for arg in args)
+    return is_named or (args[:2] == ("tool", "uninstall") and "--all" in args)

@@ -1,0 +1,31 @@
+"""Finds a project's git worktrees from git's own files, without running git."""
+
+from __future__ import annotations
+
+from shellguard.filesystem import FileSystem, read_text
+from shellguard.model import paths
+
+
+def main_of(top: str, fs: FileSystem) -> str | None:
+    """The main work tree, if `top` is a linked one."""
+    pointer = _pointer(top, ".git", fs)
+    main, marker, _ = (pointer or "").rpartition("/.git/worktrees/")
+    return main if marker else None
+
+
+def twins(root: str, fs: FileSystem) -> list[str]:
+    """`root`, and the same folder in each other worktree of its repository."""
+    folders = (root, *paths.ancestors(root))
+    top = next((f for f in folders if fs.lstat(paths.child(f, ".git"))), None)
+    if top is None:
+        return [root]
+    main = main_of(top, fs) or top
+    records = paths.child(main, ".git/worktrees")
+    linked = [_pointer(paths.child(records, name), "gitdir", fs) for name in fs.entries(records)]
+    tops = [main, *(paths.parent(link) for link in linked if link)]
+    return list(dict.fromkeys([root, *(each + root[len(top) :] for each in tops)]))
+
+
+def _pointer(folder: str, name: str, fs: FileSystem) -> str | None:
+    text = read_text(fs, paths.child(folder, name), paths.MAX_PATH)
+    return text and paths.normalize(paths.absolute(folder, text.removeprefix("gitdir: ").strip()))

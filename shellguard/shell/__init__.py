@@ -1,0 +1,58 @@
+"""An abstract interpreter for Bash: it follows a command over every path, and runs nothing."""
+
+from __future__ import annotations
+
+from shellguard import syntax
+from shellguard.model.values import ANY, NAME, NUMBER, SILENCE, UNKNOWN_STREAM, Stream, Text
+from shellguard.shell.interpreter import Shell
+from shellguard.shell.state import ARGUMENTS, CWD, EXPORTED, UNSET, State, Variable, array
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellguard.model.context import Context
+
+_NUMBERS = "$ ! ? RANDOM SRANDOM SECONDS LINENO BASHPID PPID UID EUID EPOCHSECONDS EPOCHREALTIME"
+_SPECIAL = {
+    **dict.fromkeys([*_NUMBERS.split(), "PIPESTATUS"], Variable((NUMBER,))),
+    **dict.fromkeys(["-", "HOSTNAME", "OSTYPE", "FUNCNAME"], Variable((NAME,))),
+    **dict.fromkeys(["OLDPWD", "BASH_REMATCH"], Variable((ANY,))),
+    "_": Variable((ANY,)),
+}
+
+
+def run_command(ctx: Context, command: str) -> None:
+    """Follow the command that the agent gave."""
+    tree = syntax.parse(command)
+    Shell(ctx, is_nested=False).run_to_exit(tree, _start(ctx, ["bash"], None))
+
+
+def run(ctx: Context, code: Text, argv: Sequence[Text]) -> Stream:
+    """Follow code in a new shell, and give what it prints."""
+    tree = syntax.parse(code, ctx.span)
+    shell, state = Shell(ctx, is_nested=True), _start(ctx, argv or ["bash"], SILENCE)
+    for path in ctx.getenv("BASH_ENV") or ():
+        state = shell.evaluate(ctx, ctx.content(path), state).onward() or state
+    last = shell.run_to_exit(tree, state).onward()
+    return (last and last.output) or UNKNOWN_STREAM
+
+
+def _start(ctx: Context, argv: Sequence[Text], output: Stream | None) -> State:
+    remembered = dict(_SPECIAL)
+
+    def inherited(name: str) -> Variable:
+        if name not in remembered:
+            value = None if " " in name else ctx.getenv(name)
+            is_absent = value is None or (name.endswith("()") and value == (ANY,))
+            remembered[name] = UNSET if is_absent or not value else Variable(value, EXPORTED)
+        return remembered[name]
+
+    script = Variable((argv[0],))
+    variables = {
+        CWD: Variable((ctx.cwd,)),
+        ARGUMENTS: Variable((array(argv[1:]),)),
+        "0": script,
+        "BASH_SOURCE": script,
+    }
+    return State(variables, {}, inherited, output)

@@ -1,0 +1,52 @@
+"""The builtins that act on the shell itself. `echo`, `printf` and their like run as programs."""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from shellguard.model.values import Text
+    from shellguard.shell.expansion import Expander
+    from shellguard.shell.state import Outcome
+    from shellguard.syntax.nodes import Simple
+
+    Builtin = Callable[[Expander, Sequence[Text], Simple], Outcome]
+
+_MODULES = {
+    "directories": "cd pushd popd pwd",
+    "control": ": true false test [ exit logout return break continue eval source . exec command"
+    " builtin trap alias set shopt noglob",
+    "variables": "declare typeset local export readonly unset shift let getopts printf",
+    "reading": "read mapfile readarray",
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+
+
+def find(name: str) -> Builtin | None:
+    if name not in _HOMES:
+        return None
+    module = f"{__name__}.{_HOMES[name]}"
+    if module not in sys.modules:
+        __import__(module)
+    builtin: Builtin = sys.modules[module].BUILTINS[name]
+    return builtin
+
+
+def split_flags(argv: Sequence[Text], valued: str = "") -> tuple[dict[str, Text], Sequence[Text]]:
+    """A builtin's leading options, with the values of those in `valued`; and the rest."""
+    flags: dict[str, Text] = {}
+    at = 1
+    while at < len(argv) and argv[at].startswith("-") and len(argv[at]) > 1:
+        letters, at = argv[at][1:], at + 1
+        if letters == "-":
+            break
+        for index, letter in enumerate(letters):
+            flags[letter] = letters[index + 1 :] if letter in valued else ""
+            if letter in valued:
+                if not flags[letter] and at < len(argv):
+                    flags[letter], at = argv[at], at + 1
+                break
+    return flags, argv[at:]

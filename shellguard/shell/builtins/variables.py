@@ -1,0 +1,140 @@
+"""Builtins that declare, set and unset variables."""
+
+from __future__ import annotations
+
+from shellguard.model.values import NAME, UNKNOWN, WORDS, Text, concat, is_known
+from shellguard.shell import simple
+from shellguard.shell.builtins import split_flags
+from shellguard.shell.state import (
+    ARGUMENTS,
+    EXPORTED,
+    LOOSE,
+    REFERENCE,
+    UNSET,
+    Outcome,
+    Variable,
+    array,
+    elements,
+    pairs,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellguard.shell.builtins import Builtin
+    from shellguard.shell.expansion import Expander
+    from shellguard.syntax.nodes import Simple
+
+_ATTRIBUTES = "xAilu"
+
+
+def declare(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
+    """`declare`, `typeset`, `local`, `export` and `readonly`."""
+    flags, operands = split_flags(argv)
+    added = "".join(flag for flag in flags if flag in _ATTRIBUTES)
+    added += EXPORTED * (argv[0] == "export" and "n" not in flags)
+    is_local = argv[0] not in ("export", "readonly") and "g" not in flags
+    is_reference = "n" in flags and argv[0] != "export"
+
+    def introduce(name: str) -> None:
+        state = expander.state
+        old = state.get(name)
+        if is_local and expander.shell.frames:
+            from shellguard.shell.functions import make_local
+
+            state = make_local(expander.shell, name, state)
+        kept = old.flags.replace(REFERENCE, "") if is_reference else old.flags
+        new = Variable(old.shapes, kept + "".join(flag for flag in added if flag not in kept))
+        expander.state = state.set(name, new)
+
+    def finish(name: str) -> None:
+        if is_reference:
+            variable = expander.state.get(name)
+            expander.state = expander.state.set(name, Variable(variable.shapes, REFERENCE))
+
+    for assignment in node.declared:
+        introduce(assignment.name)
+        expander.perform(assignment)
+        finish(assignment.name)
+    for operand in operands:
+        name, equals, text = operand.partition("=")
+        # `export $(cat vars)` sets names that are unknown; what is unset is unknown anyway.
+        if not is_known(name) or name.startswith("+"):
+            continue
+        introduce(f"{name}()" if "f" in flags else name.rstrip("+"))
+        if name.endswith("+"):
+            expander.assign(name[:-1], concat(expander.variable(name[:-1]).first(), (text,)))
+        elif equals:
+            expander.assign(name, UNKNOWN if text.startswith("(") and flags else (text,))
+        elif argv[0] == "local" or ("A" in flags and not expander.state.get(name).texts()[1:]):
+            expander.state = expander.state.set(name, Variable((None,), added))
+        finish(name)
+    return Outcome(expander.state, expander.state if "p" in flags or "F" in flags else None)
+
+
+def unset(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
+    flags, names = split_flags(argv)
+    for name in names:
+        name, bracket, subscript = name.removesuffix("]").partition("[")
+        name = f"{name}()" if "f" in flags else name if "n" in flags else expander.target(name)
+        old = expander.state.get(name)
+        new = UNSET
+        if bracket:
+            key = expander.key(old, subscript)
+            shapes = [tuple([pair for pair in pairs(s) if pair[0] != key]) for s in old.shapes]
+            new = old if LOOSE in old.flags else Variable(tuple(shapes), old.flags)
+        elif not flags and not expander.state.own(name) and expander.state.own(f"{name}()"):
+            name += "()"
+        expander.state = expander.state.set(name, new)
+    return Outcome(expander.state)
+
+
+def shift(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
+    state = expander.state
+    old = state.get(ARGUMENTS)
+    count = expander.arithmetic(argv[1]) if argv[1:] else 1
+    rows = [elements(shape) for shape in old.shapes]
+    if count is None or LOOSE in old.flags or any(WORDS in row[:count] for row in rows):
+        after = state.set(ARGUMENTS, Variable((*old.shapes, ()), LOOSE))
+    else:
+        shapes = [array(row[count:] if count <= len(row) else row) for row in rows]
+        after = state.set(ARGUMENTS, Variable(tuple(dict.fromkeys(shapes))))
+    return Outcome(after, after)
+
+
+def let(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
+    for expression in argv[1:]:
+        expander.arithmetic(expression)
+    return Outcome(expander.state, expander.state)
+
+
+def getopts(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
+    """Any argument, or the rest of one after its letter, may be the option's value."""
+    args = argv[3:] or expander.variable(ARGUMENTS).texts()
+    if not args:
+        expander.assign("OPTIND", ("1",))
+        return Outcome(None, expander.state)
+    values = [arg[2:] if arg.startswith("-") else arg for arg in args]
+    expander.assign("OPTARG", tuple(dict.fromkeys(values)))
+    expander.assign("OPTIND", UNKNOWN)
+    expander.assign(argv[2] if argv[2:] else "_", (NAME,))
+    return Outcome(expander.state, expander.state)
+
+
+def printf(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
+    if not argv[1:] or not argv[1].startswith("-v"):
+        return simple.execute(expander, argv)
+    flags, operands = split_flags(argv, "v")
+    expander.assign(flags["v"], expander.ctx.run(["printf", "--", *operands]).value())
+    return Outcome(expander.state)
+
+
+BUILTINS: dict[str, Builtin] = {
+    **dict.fromkeys(("declare", "typeset", "local", "export", "readonly"), declare),
+    "unset": unset,
+    "shift": shift,
+    "let": let,
+    "getopts": getopts,
+    "printf": printf,
+}

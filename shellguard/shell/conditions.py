@@ -1,0 +1,108 @@
+"""Decides `test`, `[` and `[[` where the answer is certain. None means that it is not."""
+
+from __future__ import annotations
+
+from shellguard.model import globs
+from shellguard.model.values import Text, is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from shellguard.shell.expansion import Expander
+    from shellguard.syntax.nodes import Word
+
+_FILE_TESTS = {"-e": ("file", "dir", "other"), "-f": ("file",), "-d": ("dir",)}
+_FALSE_IF_MISSING = frozenset({"-r", "-w", "-x", "-s", "-p", "-S"})
+_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
+    "-eq": int.__eq__,
+    "-ne": int.__ne__,
+    "-lt": int.__lt__,
+    "-le": int.__le__,
+    "-gt": int.__gt__,
+    "-ge": int.__ge__,
+}
+
+
+def test(expander: Expander, args: Sequence[Text]) -> bool | None:
+    """The arguments of `test`."""
+    if args and args[0] == "!" and len(args) > 1:
+        return _negated(test(expander, args[1:])) if len(args) <= 4 else None
+    if len(args) == 2 and args[0] == "-v":
+        expander.arithmetic(args[1])
+    if not all(map(is_known, args)):
+        return None
+    if len(args) < 2:
+        return any(args)
+    if len(args) == 2:
+        return _unary(expander, *args)
+    if len(args) == 3 and args[1] in ("=", "==", "!="):
+        return (args[0] == args[2]) != (args[1] == "!=")
+    if len(args) == 3 and args[1] in _COMPARISONS and (args[0] + args[2]).isdecimal():
+        return _COMPARISONS[args[1]](int(args[0][:30] or 0), int(args[2][:30] or 0))
+    return None
+
+
+def _unary(expander: Expander, operator: str, operand: Text) -> bool | None:
+    ctx = expander.ctx
+    if operator in ("-z", "-n"):
+        return bool(operand) == (operator == "-n")
+    if operand.startswith(("/dev/", "/proc/")) or not ctx.is_settled(operand):
+        return None
+    if operator in ("-L", "-h"):
+        kind = ctx.kind(operand, follow=False)
+        return None if kind == "unknown" else kind == "link"
+    if operator in _FILE_TESTS:
+        return ctx.kind(operand) in _FILE_TESTS[operator]
+    return False if operator in _FALSE_IF_MISSING and ctx.kind(operand) == "missing" else None
+
+
+def extended(expander: Expander, words: list[Word]) -> bool | None:
+    """The words of `[[ ... ]]`."""
+    alternatives: list[bool | None] = []
+    terms: list[bool | None] = []
+    start = 0
+    for at in range(len(words) + 1):
+        operator = words[at].bare if at < len(words) else "||"
+        if operator in ("&&", "||"):
+            terms.append(_term(expander, words[start:at]))
+            start = at + 1
+        if operator == "||":
+            alternatives.append(False if False in terms else None if None in terms else True)
+            terms = []
+    if any(word.bare in ("(", ")") for word in words):
+        return None
+    return True if True in alternatives else None if None in alternatives else False
+
+
+def _term(expander: Expander, words: list[Word]) -> bool | None:
+    negations = next((at for at, word in enumerate(words) if word.bare not in ("!", "(")), 0)
+    words = [word for word in words[negations:] if word.bare != ")"]
+    operator = words[1].bare if len(words) == 3 else ""
+    is_match = operator in ("=", "==", "!=")
+    values = [
+        expander.pattern(word) if is_match and at == 2 else expander.text(word)
+        for at, word in enumerate(words)
+    ]
+    if operator in _COMPARISONS:
+        values[::2] = [(expander.number(value),) for value in values[::2]]
+    args = [value[0] for value in values]
+    if any(len(value) > 1 for value in values):
+        return None
+    if is_match:
+        truth = may_match(expander, args[2], args[0])
+        negations += operator == "!="
+    else:
+        truth = test(expander, args)
+    return _negated(truth) if negations % 2 else truth
+
+
+def may_match(expander: Expander, pattern: Text, text: Text) -> bool | None:
+    if is_known(pattern + text) and not expander.option("nocasematch"):
+        expander.ctx.step(len(pattern) * len(text) // 512)
+        return globs.matches(pattern, text)
+    return True if pattern == "*" else None
+
+
+def _negated(truth: bool | None) -> bool | None:
+    return None if truth is None else not truth

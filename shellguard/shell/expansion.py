@@ -1,0 +1,261 @@
+"""Word expansion: from the parts of a word to the fields that a program would get.
+
+Until its last step a word is a value of *marked* texts: glob patterns in which a backslash stands
+before what was quoted, BREAK where fields split, and KEEP where quotes keep an empty field.
+"""
+
+from __future__ import annotations
+
+import os
+
+from shellguard.model import globs
+from shellguard.model.values import (
+    ANY,
+    EMPTY,
+    UNKNOWN,
+    WORDS,
+    Text,
+    Value,
+    combinations,
+    concat,
+    join,
+)
+from shellguard.shell.scope import MAX_ARRAYS, Scope
+from shellguard.shell.state import (
+    INTEGER,
+    LOOSE,
+    Array,
+    State,
+    first_of,
+    pairs,
+)
+from shellguard.syntax.nodes import Arithmetic, Assignment, Literal, Parameter, Part, Word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from shellguard.model.context import Context
+    from shellguard.shell.interpreter import Shell
+    from shellguard.syntax.nodes import Substitution
+
+    Mark = Callable[[Text, bool], Text]
+    """Prepares an expansion's result, given whether it was quoted."""
+
+BREAK = "\0"
+KEEP = "\ufdd8"
+
+_BLANKS = " \t\n"
+_DEFAULTING = frozenset({":-", ":=", ":+", ":?", "-", "=", "+", "?"})
+
+
+def _as_text(text: Text, quoted: bool) -> Text:
+    return text
+
+
+def _as_pattern(text: Text, quoted: bool) -> Text:
+    return globs.escape(text) if quoted else text
+
+
+class Expander(Scope):
+    """Expands the words of one command. `state` moves on, since `$((i++))` assigns."""
+
+    __slots__ = ("shell", "may_fail")
+
+    def __init__(self, shell: Shell, ctx: Context, state: State) -> None:
+        self.shell = shell
+        self.ctx = ctx
+        self.state = state
+        self.may_fail = False
+        """Whether the last command substitution may have failed."""
+
+    def fields(self, words: Sequence[Word]) -> list[list[Text]]:
+        """Each list of fields that the words may become."""
+        plain = [word.plain for word in words if word.plain is not None]
+        if len(plain) == len(words):
+            return [plain]
+        values = [value for word in words for value in self._marked(word)]
+        rows = combinations(values)
+        self.ctx.step(len(rows) * len(values) // 16)
+        finished = {marked: self._finish(marked) for marked in {m for row in rows for m in row}}
+        return [[field for marked in row for field in finished[marked]] for row in rows]
+
+    def text(self, word: Word, *, is_assigned: bool = False) -> Value:
+        """The word as one text, with no splitting and no globs."""
+        if word.plain is not None:
+            return (word.plain,)
+        return self._parts(self._tildes(word.parts, is_assigned), _as_text)
+
+    def pattern(self, word: Word) -> Value:
+        return self._parts(self._tildes(word.parts, False), _as_pattern)
+
+    def _marked(self, word: Word) -> list[Value]:
+        if word.plain is not None:
+            return [(globs.escape(word.plain) + KEEP,)]
+        words = [word]
+        if any(isinstance(p, Literal) and not p.quoted and "{" in p.text for p in word.parts):
+            from shellguard.shell import braces
+
+            words = braces.expand(word)
+            self.ctx.step(len(words) // 4)
+        return [self._parts(self._tildes(each.parts, False), self._as_fields) for each in words]
+
+    def _as_fields(self, text: Text, quoted: bool) -> Text:
+        if quoted:
+            return globs.escape(text) + KEEP
+        text = text.replace("\\", "\\\\").replace("(", "\\(").replace(ANY, WORDS)
+        for separator in self.separators():
+            text = text.replace(separator, BREAK if separator in _BLANKS else KEEP + BREAK)
+        return text
+
+    def separators(self) -> str:
+        variable = self.state.own("IFS")
+        texts = [first_of(shape) for shape in variable.shapes] if variable else [None]
+        return "".join(_BLANKS if text is None else text for text in texts)
+
+    def _finish(self, marked: Text) -> list[Text]:
+        fields = []
+        for field in filter(None, marked.split(BREAK)):
+            field = field if field == WORDS else field.replace(KEEP, "").replace(WORDS, ANY)
+            exact = globs.literal(field)
+            fields += self._glob(field) if exact is None else [exact]
+        return fields
+
+    def _glob(self, pattern: Text) -> list[Text]:
+        hidden = self.option("dotglob") or self.state.own("GLOBIGNORE") is not None
+        wanted = globs.either_case(pattern) if self.option("nocaseglob") else pattern
+        found = self.ctx.glob(wanted, dot=hidden)
+        return found or [globs.unescape(pattern)] * (not self.option("nullglob"))
+
+    def _tildes(self, parts: list[Part], is_assigned: bool) -> Sequence[Part | Value]:
+        """The parts, with a leading `~` as its value. Bash does that in `of=~/x` too."""
+        first = parts[0] if parts else None
+        if not isinstance(first, Literal) or first.quoted or "~" not in first.text:
+            return parts
+        head, _, tail = first.text.partition("~")
+        name, slash, rest = tail.partition("/")
+        leads = not head or (head[-1] == "=" and head[:-1].isidentifier())
+        if not (leads or (is_assigned and head[-1] == ":")) or not (slash or len(parts) == 1):
+            return parts
+        after = (
+            self._tildes([Literal(slash + rest, False), *parts[1:]], True) if is_assigned else None
+        )
+        return [
+            Literal(head, False),
+            self._home(name),
+            *(after or [Literal(slash + rest, False), *parts[1:]]),
+        ]
+
+    def _home(self, name: str) -> Value:
+        variable = {"": "HOME", "+": "PWD", "-": "OLDPWD"}.get(name)
+        if variable or (name,) == self.variable("USER").first():
+            return self.variable(variable or "HOME").first()
+        return UNKNOWN if name.lstrip("+-").isdigit() else (os.path.expanduser("~" + name),)
+
+    def _parts(self, parts: Sequence[Part | Value], mark: Mark, splits: bool = False) -> Value:
+        """With `splits`, unquoted literals split too, as they do in `${x:-a b}`."""
+        values: list[Value] = []
+        for part in parts:
+            if isinstance(part, Literal):
+                as_is = not (part.quoted or splits)
+                values.append((part.text if as_is else mark(part.text, part.quoted),))
+            elif isinstance(part, tuple):
+                values.append(tuple([mark(text, True) for text in part]))
+            elif isinstance(part, Parameter):
+                values.append(self._parameter(part, mark))
+            elif isinstance(part, Arithmetic):
+                values.append((self.number(self.text(part.expression)),))
+            else:
+                values.append(join(mark(text, part.quoted) for text in self._substitute(part)))
+        value = values[0] if len(values) == 1 else concat(*values)
+        self.ctx.step(sum(map(len, value)) // 1024)
+        return value
+
+    def _substitute(self, node: Substitution) -> Value:
+        output, self.may_fail = self.shell.capture(
+            node.body, self.state, reads_pipe=node.sign == ">"
+        )
+        if node.sign == "$":
+            return tuple([text.replace("\0", "").rstrip("\n") for text in output.value()])
+        pipe = f"/dev/fd/{self.ctx.fresh_name()}"
+        self.ctx.change("write", pipe, content=output)
+        return (pipe,)
+
+    def _parameter(self, node: Parameter, mark: Mark) -> Value:
+        from shellguard.shell import parameters
+
+        rows, is_list = parameters.select(self, node)
+        operator = node.operator
+        texts: list[Text] = []
+        if operator in _DEFAULTING:
+            rows, texts = self._default(node, rows, mark)
+        elif operator:
+            rows = parameters.transform(self, node, rows, is_list)
+        is_starred = (
+            node.name == "*" or (node.index and self.text(node.index) == ("*",))
+            if is_list
+            else False
+        )
+        for row in rows:
+            if is_list and mark == self._as_fields and not (is_starred and node.quoted):
+                marked = [text if text == WORDS else mark(text, node.quoted) for text in row]
+                texts.append(BREAK.join(marked))
+            else:
+                glue = self.separators()[:1] if is_starred else " "
+                texts.append(mark(glue.join(row), node.quoted))
+        return join(texts) or EMPTY
+
+    def _default(
+        self, node: Parameter, rows: list[list[Text]], mark: Mark
+    ) -> tuple[list[list[Text]], list[Text]]:
+        """For `${x:-y}` and its like: the rows that stand, and the marked texts of the operand."""
+        counts_empty = node.operator[0] == ":"
+        filled = [row for row in rows if ("".join(row) if counts_empty else row)]
+        may_lack = len(filled) < len(rows) or any("".join(row) in (ANY, WORDS) for row in filled)
+        action = node.operator[-1]
+        if not (filled if action == "+" else may_lack):
+            return ([[]] if action == "+" else filled), []
+        with self.ctx.branch():
+            if action == "=":
+                self.assign(node.name, join([*map("".join, filled), *self.text(node.operand)]))
+                return [[text] for text in self.variable(node.name).first()], []
+            operand = self._parts(self._tildes(node.operand.parts, False), mark, splits=True)
+        texts = [text + mark("", node.quoted) for text in operand]
+        if action == "+":
+            return [[]] * may_lack, texts
+        return (filled or [[ANY]], []) if action == "?" else (filled, texts)
+
+    def perform(self, node: Assignment) -> None:
+        if not isinstance(node.value, Word):
+            self._perform_array(node, node.value)
+            return
+        value = self.text(node.value, is_assigned=True)
+        index = None if node.index is None else self.text(node.index)
+        if node.appends:
+            old = self.variable(node.name)
+            sign = ("+",) if INTEGER in old.flags else EMPTY
+            value = concat(old.first() if index is None else old.texts() or EMPTY, sign, value)
+        self.assign(node.name, value, index)
+
+    def _perform_array(self, node: Assignment, items: list[Word | Assignment]) -> None:
+        old = self.variable(node.name)
+        rows = self.fields([item for item in items if isinstance(item, Word)])
+        kept = [pairs(shape) for shape in old.shapes] if node.appends else [()]
+        is_loose = node.appends and LOOSE in old.flags
+        if len(kept) * len(rows) > MAX_ARRAYS:
+            texts = join(
+                [*(old.texts() if node.appends else ()), *(t for row in rows for t in row)]
+            )
+            shapes: list[Array] = [(("0", text),) for text in texts] or [()]
+        else:
+            shapes = [_extended(shape, row) for shape in kept for row in rows]
+            self.ctx.step(len(shapes[0]) // 64)
+        self.assign_array(node.name, shapes, is_loose)
+        for item in items:
+            if isinstance(item, Assignment):
+                self.perform(Assignment(node.name, item.index, item.appends, item.value))
+
+
+def _extended(shape: Array, texts: list[Text]) -> Array:
+    start = int(shape[-1][0]) + 1 if shape and shape[-1][0].isdecimal() else 0
+    return shape + tuple([(str(index), text) for index, text in enumerate(texts, start)])

@@ -1,0 +1,298 @@
+"""Control flow: lists, pipelines, branches and subshells.
+
+Each command maps a state to an outcome. Branches that cannot be decided are all taken and joined.
+"""
+
+from __future__ import annotations
+
+from shellguard import syntax
+from shellguard.model.values import SILENCE, UNKNOWN_STREAM, Stream, Text, is_known, join
+from shellguard.shell import loops, redirects, simple
+from shellguard.shell.expansion import Expander
+from shellguard.shell.redirects import Descriptor
+from shellguard.shell.state import (
+    CWD,
+    NEVER,
+    TRAPS,
+    UNSET,
+    Outcome,
+    State,
+    Variable,
+    any_of,
+    decided,
+    either,
+)
+from shellguard.syntax import nodes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from shellguard.model.context import Context
+    from shellguard.shell.functions import Frame
+    from shellguard.syntax.nodes import Command
+
+
+class Shell:
+    """One shell process."""
+
+    def __init__(self, ctx: Context, is_nested: bool) -> None:
+        self.ctx = ctx
+        self.is_nested = is_nested
+        self.descriptors = {"0": Descriptor(ctx.stdin)}
+        self.bodies: dict[Text, Command] = {}
+        """Each function's tree, by its source."""
+        self.frames: list[Frame] = []
+        self.loops: list[loops.Loop] = []
+        self.exited: State | None = None
+        self.forks = 0
+        """How many jobs and pipelines deep it is."""
+        self.unrolled = 1
+        """The product of the lengths of the loops that are being unrolled."""
+
+    def run(self, node: Command, state: State) -> Outcome:
+        self.ctx.step()
+        return _RUNNERS[type(node)](self, node, state)
+
+    def run_to_exit(self, node: Command, state: State) -> Outcome:
+        """Run a shell's whole life, traps included."""
+        outer = (self.exited, self.loops, self.descriptors)
+        self.exited, self.loops = None, []
+        outcome = self.run(node, state.set(TRAPS, UNSET) if state.own(TRAPS) else state)
+        outcome = outcome.join(Outcome(self.exited, self.exited))
+        if (last := outcome.onward()) and (traps := last.own(TRAPS)):
+            for code in traps.texts():
+                self.evaluate(self.context(last), Stream((code,)), last)
+        self.exited, self.loops, self.descriptors = outer
+        return outcome
+
+    def evaluate(self, ctx: Context, source: Stream, state: State) -> Outcome:
+        """Run text in this shell, as `eval` and `source` do."""
+        outcomes = []
+
+        def run(ctx: Context, code: Text) -> None:
+            outcomes.append(self.run(syntax.parse(code, ctx.span), state))
+
+        outer = (self.ctx, self.descriptors, len(self.frames), self.loops[:], self.forks)
+        self.ctx = ctx
+        ctx.follow(source, run)
+        # A script that runs out of steps is abandoned midway.
+        self.ctx, self.descriptors, depth, self.loops, self.forks = outer
+        del self.frames[depth:]
+        if len(outcomes) < len(source.value()):
+            unknown = state.printing(UNKNOWN_STREAM)
+            outcomes.append(Outcome(unknown, unknown))
+        return any_of(outcomes)
+
+    def capture(self, node: Command, state: State, reads_pipe: bool) -> tuple[Stream, bool]:
+        """What a substitution prints, and whether it may fail."""
+        if isinstance(node, nodes.Simple) and not node.words and len(node.redirects) == 1:
+            table = redirects.apply(self.expander(state), node.redirects, self.descriptors)
+            return table["0"].stream, True  # `$(<file)`
+        outcome = self._apart(node, state, UNKNOWN_STREAM if reads_pipe else None)
+        return _output(outcome), outcome.failure is not None
+
+    def _apart(self, node: Command, state: State, stdin: Stream | None) -> Outcome:
+        """Run in a subshell whose output goes into a pipe."""
+        outer = self.descriptors
+        self.descriptors = {number: each for number, each in outer.items() if number != "1"}
+        if stdin:
+            self.descriptors["0"] = Descriptor(stdin)
+        outcome = self.run_to_exit(node, state.with_output(SILENCE))
+        self.descriptors = outer
+        return outcome
+
+    def context(self, state: State) -> Context:
+        cwd = state.cwd[0] if len(state.cwd) == 1 else join(state.cwd, limit=1)[0]
+        return self.ctx.derive(cwd=cwd, stdin=self.descriptors["0"].stream)
+
+    def expander(self, state: State) -> Expander:
+        return Expander(self, self.context(state), state)
+
+    def _in_each_directory(
+        self, run: Callable[[Shell, Any, State], Outcome], node: Command, state: State
+    ) -> Outcome:
+        outcomes = []
+        for cwd in state.cwd:
+            self.ctx.step()
+            with self.ctx.branch():
+                outcomes.append(run(self, node, state.set(CWD, Variable((cwd,)))))
+        return any_of(outcomes)
+
+    def _series(self, node: nodes.Series, state: State) -> Outcome:
+        outcome = Outcome(state)
+        for command in node.commands:
+            onward = outcome.onward()
+            if onward is None:
+                break
+            outcome = self.run(command, onward.compacted())
+            if self.is_nested and outcome.failure and isinstance(command, nodes.Simple):
+                outcome = self._errexit(outcome, command)
+        return outcome
+
+    def _errexit(self, outcome: Outcome, command: nodes.Simple) -> Outcome:
+        """After `set -e`, a failed `cd` ends a script. Hosts run the top level with it disabled."""
+        option = outcome.failure and outcome.failure.own(" option errexit")
+        if option and option.shapes == ("on",) and command.words and command.words[0].plain == "cd":
+            self.exited = either(self.exited, outcome.failure)
+            return Outcome(outcome.success, None, outcome.failure)
+        return outcome
+
+    def _pipeline(self, node: nodes.Pipeline, state: State) -> Outcome:
+        flow = None
+        self.forks += 1
+        for command in node.commands:
+            last = self._apart(command, state, flow)
+            flow = _output(last)
+        self.forks -= 1
+        if state.own(" option lastpipe") and (inner := last.onward()):
+            state = state.join(inner).with_output(state.output)
+        after = self.emit(state, flow or SILENCE)
+        return Outcome(after, after)
+
+    def emit(self, state: State, output: Stream) -> State:
+        """The state once `output` is printed."""
+        return state if "1" in self.descriptors else state.printing(output)
+
+    def _and_or(self, node: nodes.AndOr, state: State) -> Outcome:
+        outcome = self.run(node.first, state)
+        rest = node.rest[::-1]
+        while rest:
+            if rest[-1][0] == "||":
+                outcome = Outcome(outcome.success).join(
+                    self.maybe(rest.pop()[1], outcome.otherwise())
+                )
+            elif outcome.failure is None:
+                outcome = self._and(outcome, rest.pop()[1])
+            else:
+                # One branch spans the run, so that `make && mkdir x && cd x` knows that x was made.
+                with self.ctx.branch():
+                    while rest and rest[-1][0] == "&&":
+                        outcome = self._and(outcome, rest.pop()[1])
+        return outcome
+
+    def _and(self, before: Outcome, command: Command) -> Outcome:
+        if before.success is None:
+            return before
+        skipped = Outcome(None, before.failure, before.mishap)
+        return skipped.join(self.run(command, before.success.compacted()))
+
+    def _not(self, node: nodes.Not, state: State) -> Outcome:
+        outcome = self.run(node.body, state)
+        return Outcome(outcome.otherwise(), outcome.success)
+
+    def _subshell(self, node: nodes.Subshell, state: State) -> Outcome:
+        self.forks += node.is_background
+        inner = self.run_to_exit(node.body, state)
+        self.forks -= node.is_background
+        after = state.with_output(last.output) if (last := inner.onward()) else state
+        return Outcome(after, after)
+
+    def _redirected(self, node: nodes.Redirected, state: State) -> Outcome:
+        expander = self.expander(state)
+        outer = self.descriptors
+        table = redirects.apply(expander, node.redirects, outer)
+        sink = table.pop("1") if table.get("1") is not outer.get("1") and "1" in table else None
+        self.descriptors = table
+        outcome = self.run(node.body, expander.state.with_output(SILENCE if sink else state.output))
+        self.descriptors = outer
+        if sink:
+            redirects.deliver(expander.ctx, sink, _output(outcome))
+            outcome = outcome.map(lambda after: after.with_output(state.output))
+        return outcome.join(Outcome(None, None, state))
+
+    def _if(self, node: nodes.If, state: State) -> Outcome:
+        outcomes = []
+        rest: State | None = state
+        with self.ctx.branch():
+            for condition, body in node.arms:
+                if rest is None:
+                    break
+                tested = self.run(condition, rest)
+                rest = tested.otherwise()
+                outcomes.append(self.maybe(body, tested.success))
+            outcomes.append(self.maybe(node.otherwise, rest))
+        return any_of(outcomes)
+
+    def maybe(self, node: Command, state: State | None) -> Outcome:
+        """Run a command that is not certain to be reached."""
+        if state is None:
+            return NEVER
+        with self.ctx.branch():
+            return self.run(node, state)
+
+    def _case(self, node: nodes.Case, state: State) -> Outcome:
+        from shellguard.shell.conditions import may_match
+
+        expander = self.expander(state)
+        subjects = expander.text(node.word)
+        rest: State | None = expander.state
+        falling = None
+        outcomes = []
+        for arm in node.arms:
+            patterns = [text for word in arm.patterns for text in expander.pattern(word)]
+            truths = [{may_match(expander, p, subject) for p in patterns} for subject in subjects]
+            may_enter = any(truth != {False} for truth in truths) or len(subjects) > 1
+            outcome = self.maybe(arm.body, either(rest if may_enter else None, falling))
+            is_certain = (
+                len(subjects) == 1 and len(patterns) == len(arm.patterns) and True in truths[0]
+            )
+            rest = None if is_certain else rest
+            falling = outcome.onward() if arm.terminator == ";&" else None
+            if arm.terminator == ";;&":
+                rest = either(rest, outcome.onward())
+            outcomes.append(outcome)
+        return any_of([*outcomes, Outcome(rest)])
+
+    def _test(self, node: nodes.Test, state: State) -> Outcome:
+        from shellguard.shell.conditions import extended
+
+        expander = self.expander(state)
+        truth = extended(expander, node.words)
+        return decided(expander.state, truth)
+
+    def _arithmetic(self, node: nodes.Arithmetic, state: State) -> Outcome:
+        expander = self.expander(state)
+        number = expander.number(expander.text(node.expression))
+        return decided(expander.state, number != "0" if is_known(number) else None)
+
+    def _function(self, node: nodes.Function, state: State) -> Outcome:
+        self.bodies[node.source] = node.body
+        return Outcome(state.set(f"{node.name}()", Variable((node.source,))))
+
+
+def _output(outcome: Outcome) -> Stream:
+    last = outcome.onward()
+    return (last and last.output) or UNKNOWN_STREAM
+
+
+def _per_directory(
+    run: Callable[[Shell, Any, State], Outcome],
+) -> Callable[[Shell, Any, State], Outcome]:
+    """For commands with words: globs and relative paths depend on which directory it is."""
+
+    def run_in_each(shell: Shell, node: Command, state: State) -> Outcome:
+        if len(state.cwd) == 1:
+            return run(shell, node, state)
+        return shell._in_each_directory(run, node, state)
+
+    return run_in_each
+
+
+_RUNNERS: dict[type, Callable[[Shell, Any, State], Outcome]] = {
+    nodes.Simple: _per_directory(simple.run),
+    nodes.Series: Shell._series,
+    nodes.Pipeline: Shell._pipeline,
+    nodes.AndOr: Shell._and_or,
+    nodes.Not: Shell._not,
+    nodes.Subshell: Shell._subshell,
+    nodes.Redirected: _per_directory(Shell._redirected),
+    nodes.If: Shell._if,
+    nodes.Case: Shell._case,
+    nodes.While: loops.run_while,
+    nodes.For: _per_directory(loops.run_for),
+    nodes.Test: _per_directory(Shell._test),
+    nodes.Arithmetic: Shell._arithmetic,
+    nodes.Function: Shell._function,
+}

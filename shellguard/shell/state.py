@@ -1,0 +1,222 @@
+"""The shell's state at one point of a command, over all the ways of getting there.
+
+A state never changes: setting a variable gives a new one, so a branch costs nothing to fork. The
+directory, functions, options and traps are variables too, under names that no script can spell, so
+that one `join` covers them all.
+"""
+
+from __future__ import annotations
+
+from shellguard.model.values import ANY, MAX_ALTERNATIVES, Stream, Text, Value, join, widen
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+Array = tuple[tuple[str, Text], ...]
+"""Keys and elements, in order."""
+Shape = Text | Array | None
+"""What a variable holds on one path: a text, an array, or nothing."""
+
+EXPORTED, REFERENCE, ASSOCIATIVE, INTEGER, LOWER, UPPER = "xnAilu"
+LOOSE = "~"
+"""An array whose length and order are unknown: any index may give any of its elements."""
+
+CWD = " cwd"
+TRAPS = " traps"
+ARGUMENTS = "@"
+
+MAX_RECENT = 48
+_PATIENT_ROUNDS = 2
+_LAST_ROUND = 5
+
+
+class Variable:
+    __slots__ = ("shapes", "flags")
+
+    def __init__(self, shapes: tuple[Shape, ...], flags: str = "") -> None:
+        self.shapes = shapes
+        self.flags = flags
+
+    def first(self) -> Value:
+        """What `$name` gives."""
+        return join(first_of(shape) or "" for shape in self.shapes)
+
+    def texts(self) -> Value:
+        """Every element on every path."""
+        return join(text for shape in self.shapes for text in elements(shape))
+
+    def join(self, other: Variable) -> Variable:
+        if self is other:
+            return self
+        shapes = tuple(dict.fromkeys(self.shapes + other.shapes))
+        flags = "".join(dict.fromkeys(self.flags + other.flags))
+        if len(shapes) == len(self.shapes) and flags == self.flags:
+            return self
+        joined = Variable(shapes, flags)
+        if len(shapes) <= MAX_ALTERNATIVES:
+            return joined
+        return Variable(joined.texts(), flags + LOOSE)
+
+
+UNSET = Variable((None,))
+
+
+def array(texts: Iterable[Text]) -> Array:
+    return tuple([(str(index), text) for index, text in enumerate(texts)])
+
+
+def pairs(shape: Shape) -> Array:
+    return (("0", shape),) if isinstance(shape, str) else shape or ()
+
+
+def elements(shape: Shape) -> list[Text]:
+    return [text for _, text in pairs(shape)]
+
+
+def first_of(shape: Shape) -> Text | None:
+    return shape if shape is None or isinstance(shape, str) else dict(shape).get("0")
+
+
+class State:
+    """Variables are in two layers, so that a change or a join touches only the recent few."""
+
+    __slots__ = ("_settled", "_recent", "_inherited", "output")
+
+    def __init__(
+        self,
+        settled: dict[str, Variable],
+        recent: dict[str, Variable],
+        inherited: Callable[[str], Variable],
+        output: Stream | None,
+    ) -> None:
+        self._settled = settled
+        self._recent = recent
+        self._inherited = inherited
+        self.output = output
+        """What has been printed so far; None if nothing can ever read it."""
+
+    def get(self, name: str) -> Variable:
+        return self._recent.get(name) or self._settled.get(name) or self._inherited(name)
+
+    def own(self, name: str) -> Variable | None:
+        """The variable, if the command has set it."""
+        return self._recent.get(name) or self._settled.get(name)
+
+    def set(self, name: str, variable: Variable) -> State:
+        return State(self._settled, {**self._recent, name: variable}, self._inherited, self.output)
+
+    def with_output(self, output: Stream | None) -> State:
+        if output is self.output:
+            return self
+        return State(self._settled, self._recent, self._inherited, output)
+
+    def printing(self, text: Stream) -> State:
+        return self.with_output(self.output.then(text)) if self.output else self
+
+    def compacted(self) -> State:
+        if len(self._recent) <= MAX_RECENT:
+            return self
+        return State({**self._settled, **self._recent}, {}, self._inherited, self.output)
+
+    @property
+    def cwd(self) -> Value:
+        return self.get(CWD).shapes  # type: ignore[return-value]
+
+    def _merge(self, other: State, merge: Callable[[Variable, Variable], Variable]) -> State:
+        """The state with each variable merged; this very state if none of them changes."""
+        names = {*self._recent, *other._recent} if self._recent is not other._recent else set()
+        if self._settled is not other._settled:
+            names.update(name for name, _ in self._settled.items() ^ other._settled.items())
+        changed = {}
+        for name in names:
+            mine, theirs = self.get(name), other.get(name)
+            if mine is not theirs and (merged := merge(mine, theirs)) is not mine:
+                changed[name] = merged
+        if not changed:
+            return self
+        return State(self._settled, {**self._recent, **changed}, self._inherited, self.output)
+
+    def covers(self, other: State) -> bool:
+        return self._merge(other, Variable.join) is self
+
+    def join(self, other: State) -> State:
+        output = self.output.either(other.output) if self.output and other.output else None
+        return self._merge(other, Variable.join).with_output(output)
+
+    def widen(self, other: State, turn: int) -> State:
+        """A join for the head of a loop, which stops growing within a few turns."""
+        return self._merge(other, lambda old, new: _widen(old, new, turn))
+
+
+def _widen(old: Variable, new: Variable, turn: int) -> Variable:
+    joined = old.join(new)
+    if joined is old or turn < _PATIENT_ROUNDS:
+        return joined
+    # `list="$list $f"` and `list+=("$f")` grow for ever, but soon gain no new word.
+    before, after = ({word for text in v.texts() for word in text.split()} for v in (old, new))
+    if after <= before or old.shapes == (ANY,):
+        return old
+    text = ANY if turn >= _LAST_ROUND else widen(joined.texts())
+    return old if old.shapes == (text,) else Variable((text,), joined.flags + LOOSE)
+
+
+def either(*states: State | None) -> State | None:
+    """The join of the states that can be reached."""
+    joined = None
+    for state in states:
+        if state is not None and state is not joined:
+            joined = state if joined is None else joined.join(state)
+    return joined
+
+
+class Outcome:
+    """The states after a command succeeds and after it fails. None is a path that cannot be taken.
+
+    `mishap` is the failure of something as dependable as `mkdir -p`. It leads into an explicit `||`
+    or `else`, but `mkdir -p x && cd x; rm y` is not taken to remove `y` in the first directory.
+    """
+
+    __slots__ = ("success", "failure", "mishap")
+
+    def __init__(
+        self, success: State | None, failure: State | None = None, mishap: State | None = None
+    ) -> None:
+        self.success = success
+        self.failure = failure
+        self.mishap = mishap
+
+    def onward(self) -> State | None:
+        """The state for a command that runs next, whatever the status."""
+        return either(self.success, self.failure) or self.mishap
+
+    def otherwise(self) -> State | None:
+        """The state for a command that handles a failure."""
+        return either(self.failure, self.mishap)
+
+    def join(self, other: Outcome) -> Outcome:
+        return Outcome(
+            either(self.success, other.success),
+            either(self.failure, other.failure),
+            either(self.mishap, other.mishap),
+        )
+
+    def map(self, change: Callable[[State], State]) -> Outcome:
+        success = self.success and change(self.success)
+        failure = success if self.failure is self.success else self.failure and change(self.failure)
+        return Outcome(success, failure, self.mishap and change(self.mishap))
+
+
+NEVER = Outcome(None)
+
+
+def decided(state: State, truth: bool | None) -> Outcome:
+    """The outcome of a test. None stands for a truth that is not known."""
+    return Outcome(None if truth is False else state, None if truth else state)
+
+
+def any_of(outcomes: Iterable[Outcome]) -> Outcome:
+    joined = NEVER
+    for outcome in outcomes:
+        joined = outcome if joined is NEVER else joined.join(outcome)
+    return joined

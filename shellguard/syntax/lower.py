@@ -1,0 +1,192 @@
+"""Parses masked source with tree-sitter-bash, and lowers its tree into ours.
+
+A node kind that is not listed here is refused, and every masked command must be claimed by exactly
+one node: an error-free tree proves nothing by itself.
+"""
+
+from __future__ import annotations
+
+from shellguard import treesitter
+from shellguard.model.effects import Unparsable
+from shellguard.syntax.nodes import (
+    AndOr,
+    Arithmetic,
+    Arm,
+    Case,
+    Command,
+    For,
+    Function,
+    If,
+    Literal,
+    Not,
+    Pipeline,
+    Redirect,
+    Redirected,
+    Series,
+    Simple,
+    Subshell,
+    Test,
+    While,
+    Word,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from tree_sitter import Node
+
+_PUNCTUATION = frozenset({";", ";;", "(", ")", "{", "}", "do", "done", "if", "elif", "else", "fi"})
+_CHAINS = ("list", "pipeline")
+_MAX_REMEMBERED = 512
+_trees: dict[str, Node] = {}
+
+
+class Masked:
+    """What the mask hides of one command."""
+
+    __slots__ = (
+        "head",
+        "loop",
+        "subject",
+        "arms",
+        "redirects",
+        "is_negated",
+        "is_coprocess",
+        "function",
+        "source",
+        "start",
+    )
+
+    def __init__(self) -> None:
+        self.head: Simple | Test | Arithmetic | None = None
+        self.loop: tuple[str, list[Word]] | Arithmetic | None = None
+        self.subject: Word | None = None
+        self.arms: list[Arm] = []
+        self.redirects: list[Redirect] = []
+        self.is_negated = False
+        self.is_coprocess = False
+        self.function = ""
+        """The name of the function whose body this is."""
+        self.source = ""
+        self.start = 0
+
+
+def lower(skeleton: str, items: list[Masked]) -> Command:
+    root = _trees.get(skeleton)
+    if root is None:
+        root = treesitter.parse("tree_sitter_bash", skeleton.encode())
+        if root.has_error:
+            raise Unparsable("its structure is not valid Bash")
+        # Most commands share one of a few short skeletons.
+        if len(skeleton) < 100 and len(_trees) < _MAX_REMEMBERED:
+            _trees[skeleton] = root
+    remaining = iter(items)
+    command = _series(root.children, remaining)
+    if next(remaining, None):
+        raise Unparsable("the parser lost a command")
+    return command
+
+
+def _series(nodes: Sequence[Node], items: Iterator[Masked]) -> Command:
+    commands: list[Command] = []
+    for node in nodes:
+        kind = node.type
+        if kind == "&":
+            commands[-1] = Subshell(commands[-1], is_background=True)
+        elif kind not in _PUNCTUATION:
+            commands.append(_statement(node, items))
+    return commands[0] if len(commands) == 1 else Series(commands)
+
+
+def _statement(node: Node, items: Iterator[Masked]) -> Command:
+    if node.type not in _CHAINS:
+        return _command(node, items)
+    # The grammar reads `a | b | c && d` as `a | (b | c && d)`, so only the order is taken from it.
+    operators = [""]
+    pipelines: list[list[Command]] = [[]]
+    for link in _flatten(node):
+        if link.type in ("&&", "||"):
+            operators.append(link.type)
+            pipelines.append([])
+        elif link.type != "|":
+            pipelines[-1].append(_command(link, items))
+    # In `! a | b` the negation stays on `a`: a pipeline's status is never known anyway.
+    first, *rest = [stages[0] if len(stages) == 1 else Pipeline(stages) for stages in pipelines]
+    return AndOr(first, list(zip(operators[1:], rest, strict=True))) if rest else first
+
+
+def _flatten(node: Node) -> list[Node]:
+    """The operands and operators of a chain, which the grammar nests as deep as it is long."""
+    flat, todo = [], [node]
+    while todo:
+        last = todo.pop()
+        if last.type in _CHAINS:
+            todo += reversed(last.children)
+        else:
+            flat.append(last)
+    return flat
+
+
+def _command(node: Node, items: Iterator[Masked]) -> Command:
+    item = next(items, None)
+    if item is None:
+        raise Unparsable("the parser invented a command")
+    command = _body(node, item, items)
+    if item.redirects:
+        command = Redirected(command, item.redirects)
+    if item.function:
+        command = Function(item.function, command, item.source)
+    if item.is_coprocess:
+        command = Subshell(command, is_background=True)
+    return Not(command) if item.is_negated else command
+
+
+def _body(node: Node, item: Masked, items: Iterator[Masked]) -> Command:
+    kind = node.type
+    if kind == "command" and item.head and node.end_byte - node.start_byte == 1:
+        return item.head
+    children = node.children
+    if item.head:
+        raise Unparsable("the parser merged two commands")
+    if kind == "compound_statement":
+        return _series(children, items)
+    if kind == "subshell":
+        return Subshell(_series(children, items))
+    if kind == "if_statement":
+        return _if(children, items)
+    if kind == "while_statement":
+        condition = _series(children[1:-1], items)
+        body = _series(children[-1].children, items)
+        return While(Not(condition) if children[0].type == "until" else condition, body)
+    if kind == "for_statement" and item.loop:
+        return _for(item.loop, _series(children[-1].children, items))
+    if kind == "case_statement" and item.subject:
+        clauses = [child for child in children if child.type == "case_item"]
+        if len(clauses) == len(item.arms):
+            for arm, clause in zip(item.arms, clauses, strict=True):
+                arm.body = _series(clause.children[2:], items)
+            return Case(item.subject, item.arms)
+    raise Unparsable(f"the parser gave an unexpected {kind}")
+
+
+def _if(children: list[Node], items: Iterator[Masked]) -> If:
+    clauses = [node for node in children if node.type in ("elif_clause", "else_clause")]
+    arms = []
+    otherwise: Command = Series([])
+    for nodes in (children[: len(children) - len(clauses) - 1], *(c.children for c in clauses)):
+        kinds = [node.type for node in nodes]
+        if "then" in kinds:
+            then = kinds.index("then")
+            arms.append((_series(nodes[:then], items), _series(nodes[then + 1 :], items)))
+        else:
+            otherwise = _series(nodes, items)
+    return If(arms, otherwise)
+
+
+def _for(head: tuple[str, list[Word]] | Arithmetic, body: Command) -> Command:
+    if isinstance(head, tuple):
+        return For(*head, body)
+    # `for ((a; b; c))` runs its three expressions, in some order, before each turn.
+    undecided = Word([*head.expression.parts, Literal(";", True)])
+    return While(Arithmetic(undecided), body)
