@@ -81,8 +81,8 @@ def _load(program: str) -> Grammar | None:
 def aliases() -> dict[str, str]:
     """For each program without a file of its own, the grammar that describes it."""
     if not _aliases:
-        table = tomlcache.grammar("aliases")
-        if table is None:
-            raise FileNotFoundError(f"the grammars are missing from {tomlcache.GRAMMARS}")
+        table = {}
+        for part in ("system", "languages", "transfer", "development"):
+            table.update(tomlcache.grammar(f"aliases/{part}") or {})
         _aliases.update({alias: name for name, line in table.items() for alias in line.split()})
     return _aliases
