@@ -1,0 +1,31 @@
+"""What the readers yield: calls, and problems where a call could not be read."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class ReplayError(ValueError):
+    """Input that cannot be replayed at all. The message names the file and the cause."""
+
+
+class Call(NamedTuple):
+    """One recorded command."""
+
+    line: int
+    command: str
+    cwd: str | None = None
+    id: str | None = None
+    """The host's name for the call. Logs repeat calls, and only the first of a name counts."""
+    project: str | None = None
+    """Where the agent was started, if the log says."""
+    label: str | None = None
+    """For a labelled case: "deny", "stop" or "pass"."""
+    group: str | None = None
+
+
+class Problem(NamedTuple):
+    """A record that is cut short or malformed."""
+
+    line: int
+    reason: str
