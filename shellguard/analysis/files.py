@@ -159,7 +159,8 @@ class Files:
             if kind in ("create", "mkdir"):
                 if FOUND in target or disk.kinds(target).isdisjoint(("missing", "unknown")):
                     continue
-                self._make_parents(target)
+                if kind == "mkdir":
+                    self._make_parents(target)
             self._record(kind, target, tree, via)
             if is_removal:
                 disk.put(target, Node("missing"))

@@ -46,6 +46,10 @@ def decide(
                 findings.append(finding)
                 if len(findings) >= MAX_FINDINGS and finding.decision == "deny":
                     break
+        if policy.packs:
+            from shellguard.rules import packs
+
+            findings += packs.check(analysis, policy, content, env, fs)
     except LimitReached as error:
         limit = Opaque("limit", str(error), "bash", (0, len(analysis.command)))
         findings += filter(None, [_judge_opaque(limit, policy)])

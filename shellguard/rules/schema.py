@@ -17,6 +17,8 @@ _KEYS: dict[str, tuple[type, ...]] = {
     "protect": (list,),
     "unsure": (str,),
     "packs": (list,),
+    "disable": (list,),
+    "production": (list,),
     "programs": (dict,),
 }
 
@@ -28,6 +30,10 @@ def validate(table: Mapping[str, Any], origin: str) -> list[Pattern]:
         raise ValueError(f"version {table['version']} needs a newer shellguard")
     if table.get("unsure", "ask") not in ("ask", "deny"):
         raise ValueError(f'unsure must be "ask" or "deny", not {table["unsure"]!r}')
+    if table.get("packs") or table.get("disable") or "production" in table:
+        from shellguard.rules import packs
+
+        packs.validate(table)
     if table.get("programs"):
         from shellguard.programs.schema import validate_grammar
 

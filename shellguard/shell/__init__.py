@@ -3,7 +3,16 @@
 from __future__ import annotations
 
 from shellguard import syntax
-from shellguard.model.values import ANY, NAME, NUMBER, SILENCE, UNKNOWN_STREAM, Stream, Text
+from shellguard.model.values import (
+    ANY,
+    NAME,
+    NUMBER,
+    SILENCE,
+    UNKNOWN,
+    UNKNOWN_STREAM,
+    Stream,
+    Text,
+)
 from shellguard.shell.interpreter import Shell
 from shellguard.shell.state import ARGUMENTS, CWD, EXPORTED, UNSET, State, Variable, array
 
@@ -44,8 +53,10 @@ def _start(ctx: Context, argv: Sequence[Text], output: Stream | None) -> State:
     def inherited(name: str) -> Variable:
         if name not in remembered:
             value = None if " " in name else ctx.getenv(name)
-            is_absent = value is None or (name.endswith("()") and value == (ANY,))
-            remembered[name] = UNSET if is_absent or not value else Variable(value, EXPORTED)
+            if value == UNKNOWN:
+                remembered[name] = UNSET if name.endswith("()") else Variable(UNKNOWN)
+            else:
+                remembered[name] = Variable(value, EXPORTED) if value else UNSET
         return remembered[name]
 
     script = Variable((argv[0],))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellguard.model.values import SILENCE, UNKNOWN_STREAM, Text, Value
+from shellguard.model.values import ANY, SILENCE, UNKNOWN_STREAM, Text, Value
 from shellguard.shell import builtins, redirects
 from shellguard.shell.expansion import Expander
 from shellguard.shell.state import CWD, EXPORTED, NEVER, Outcome, State, Variable, any_of
@@ -128,8 +128,8 @@ def environment(state: State) -> Environment:
         if name == "PWD":
             return state.get(CWD).first()
         variable = state.get(name)
-        if EXPORTED not in variable.flags or variable.shapes == (None,):
-            return None
-        return variable.first()
+        # What the command never set is as unknown to a child as it is here.
+        is_passed = EXPORTED in variable.flags or ANY in variable.shapes
+        return variable.first() if is_passed and variable.shapes != (None,) else None
 
     return getenv

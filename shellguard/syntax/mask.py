@@ -202,6 +202,9 @@ class _Masker:
                 lexer.next_bare() in _OPENERS or lexer.peek() == "("
             ):
                 lexer.at = start
+        if word in ("!", "time") and lexer.peek() in ("", ";", "\n"):
+            self._start("a").head = Simple()
+            self.after_command = True
 
     def _parenthesis(self) -> None:
         lexer = self.lexer

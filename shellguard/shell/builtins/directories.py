@@ -24,7 +24,7 @@ def cd(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
         return _enter(expander, expander.variable("OLDPWD" if operands else "HOME").first())
     target = operands[0].replace(WORDS, ANY)
     places = [target]
-    if not target.startswith(("/", ".")):
+    if not f"{target}/".startswith(("/", "./", "../")):
         folders = [f for text in expander.variable("CDPATH").texts() for f in text.split(":") if f]
         found = [paths.child(folder, target) for folder in folders]
         places += [place for place in found if expander.ctx.kind(place) != "missing"]
