@@ -1,0 +1,55 @@
+"""Compilers and converters whose outputs depend on more than one option."""
+
+from __future__ import annotations
+
+from shellguard.model.paths import basename, child
+from shellguard.model.values import NAME, NUMBER, Text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.model.context import Context
+    from shellguard.programs.options import Arguments
+
+_FFMPEG_FLAGS = frozenset(
+    {"-y", "-n", "-an", "-vn", "-sn", "-dn", "-re", "-shortest", "-hide_banner", "-copyts"}
+    | {"-nostdin", "-stats", "-nostats"}
+)
+
+
+def go_build(ctx: Context, args: Arguments) -> None:
+    """`-o` names a file, or a folder that takes one program for each package."""
+    for output in args.values("-o"):
+        if output.endswith("/") or ctx.kind(output) == "dir":
+            for package in args.operands or ["."]:
+                name = NAME if "..." in package else basename(ctx.resolve(package))
+                ctx.change("write", child(output, name.removesuffix(".go")))
+        else:
+            ctx.change("write", output)
+
+
+def ffmpeg(ctx: Context, _: Arguments) -> None:
+    """Nearly all of its hundreds of options take a value; each other word is an output."""
+    words = iter(ctx.args)
+    for word in words:
+        if word == "-i":
+            ctx.read(next(words, "-"))
+        elif word.startswith("-") and word != "-":
+            if word not in _FFMPEG_FLAGS:
+                next(words, None)
+        elif word != "-" and ":" not in word.removeprefix("file:"):
+            ctx.change("write", _numbered(word.removeprefix("file:")))
+
+
+def magick(ctx: Context, _: Arguments) -> None:
+    """The last argument is the output, perhaps with its format in front: `png:out`."""
+    if len(ctx.args) > 1 and ctx.args[0] != "identify" and "-list" not in ctx.args:
+        output = ctx.args[-1].rpartition(":")[2]
+        if output and not output.startswith("-"):
+            ctx.change("write", _numbered(output))
+
+
+def _numbered(path: Text) -> Text:
+    """`frame%03d.png` stands for a series of files."""
+    head, percent, tail = path.partition("%")
+    tail = tail.lstrip("0123456789")
+    return head + NUMBER + tail[1:] if percent and tail.startswith("d") else path
