@@ -19,7 +19,7 @@ from shellguard.model.values import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Any
 
     from shellguard.model.context import Context
@@ -136,8 +136,7 @@ def _report(ctx: Context, effect: Mapping[str, Any], reading: Arguments) -> Stre
     if not (wanted or reading.open):
         return None
     verb = next(key for key in effect if key in VERBS or key in RUNNING_VERBS)
-    texts = [text for template in _listed(effect[verb]) for text in fill(template, reading)]
-    texts = texts or _listed(effect.get("default", ()))
+    texts = _filled(effect[verb], reading) or _listed(effect.get("default", ()))
     if verb != "read" and reading.open and verb not in RUNNING_VERBS:
         # `sed $flags s/a/b/ .env`: the unknown word may hold the option, or shift the operands.
         ctx.opaque("program", f"{ctx.program} has unknown arguments", reading.operands)
@@ -156,12 +155,15 @@ def _report(ctx: Context, effect: Mapping[str, Any], reading: Arguments) -> Stre
     for path in texts:
         if path == "-":
             continue
+        if effect.get("upward"):
+            from shellguard.programs.projects import nearest
+
+            path = nearest(ctx, path)
         if verb == "read":
             ctx.read(path, tree=tree)
         elif verb == "edit":
-            edit_matching(
-                ctx, path, _listed(effect.get("extensions", ())), effect.get("follow", True)
-            )
+            for file in _edited(ctx, path, effect, reading):
+                ctx.edit(file, follow=effect.get("follow", True))
         else:
             content = _printed(ctx, effect["content"], reading) if "content" in effect else None
             kind: Any = verb
@@ -169,15 +171,20 @@ def _report(ctx: Context, effect: Mapping[str, Any], reading: Arguments) -> Stre
     return None
 
 
-def edit_matching(ctx: Context, path: Text, extensions: Sequence[str], follow: bool = True) -> None:
-    """Rewrite a file, or as a formatter does, those below a directory that have these endings."""
-    if not extensions:
-        ctx.edit(path, follow=follow)
-        return
+def _edited(
+    ctx: Context, path: Text, effect: Mapping[str, Any], reading: Arguments
+) -> Iterable[Text]:
+    """One file; or for a formatter, those below a directory that have its extensions."""
+    if "extensions" not in effect:
+        return [path]
     from shellguard.programs.sources import source_files
 
-    for file in source_files(ctx, path, extensions):
-        ctx.edit(file, follow=follow)
+    ignore = _filled(effect.get("ignore", ()), reading)
+    return source_files(ctx, path, _listed(effect["extensions"]), ignore)
+
+
+def _filled(templates: str | Sequence[str], reading: Arguments) -> list[Text]:
+    return [text for template in _listed(templates) for text in fill(template, reading)]
 
 
 def fill(template: str, reading: Arguments) -> list[Text]:
