@@ -7,12 +7,16 @@ import os
 from shellguard import locations, tomlcache
 from shellguard.filesystem import FileSystem, kind_at
 from shellguard.model import paths
+from shellguard.rules import worktrees
 from shellguard.rules.patterns import Pattern
+from shellguard.rules.schema import validate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
     from typing import Any, Literal
+
+    from shellguard.rules.trie import Node
 
     Path = str | os.PathLike[str]
 
@@ -48,14 +52,14 @@ class PolicyError(ValueError):
 class Layer:
     """One policy file. Layers add up: a `!` pattern or a switch reaches only its own."""
 
-    __slots__ = ("origin", "root", "patterns", "unsure", "packs", "programs", "table")
+    __slots__ = ("origin", "root", "patterns", "unsure", "packs", "programs", "table", "tries")
 
     def __init__(self, table: Mapping[str, Any], origin: str, root: str) -> None:
-        from shellguard.rules.schema import validate
-
         self.origin = origin
         self.root = root
         self.table = table
+        self.tries: dict[bool, dict[str, Node]] = {}
+        """The patterns' tries once they are needed, by whether case is ignored."""
         try:
             self.patterns: list[Pattern] = validate(table, origin)
         except ValueError as error:
@@ -154,16 +158,12 @@ def _listed(items: Iterable[str]) -> list[str] | str:
 
 
 def _repository(start: str, fs: FileSystem) -> str:
-    """The top of the git work tree that holds `start`, else `start`."""
-    folders = (start, *paths.ancestors(start))
-    return next((f for f in folders if fs.lstat(paths.child(f, ".git"))), start)
+    return worktrees.top_of(start, fs) or start
 
 
 def _nearest(
     start: str, fs: FileSystem, env: Mapping[str, str] | None, loaded: dict[str, Layer]
 ) -> Layer | None:
-    from shellguard.rules import worktrees
-
     for folder in (start, *paths.ancestors(start)):
         if folder in loaded:
             return None

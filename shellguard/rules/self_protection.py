@@ -7,6 +7,7 @@ import sys
 
 from shellguard import locations, tomlcache
 from shellguard.model import globs, paths
+from shellguard.rules.policy import Layer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +43,13 @@ _IN_SYSTEM = (
     "/Library/Application Support/GeminiCli/",
 )
 
+_VARIABLES = (
+    *("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"),
+    *(variable for variable, _, _ in _IN_HOME if variable),
+)
+MAX_REMEMBERED = 64
+_layers: dict[tuple[str | None, ...], Layer] = {}
+
 _INSTALLERS = frozenset({"pip", "pipx", "uv", "conda", "poetry", "pdm"})
 _REWIRING = frozenset(
     {"uninstall", "remove", "install", "reinstall", "upgrade", "inject", "runpip"}
@@ -49,8 +57,17 @@ _REWIRING = frozenset(
 _WHOLESALE = frozenset({"uninstall-all", "reinstall-all"})
 
 
-def patterns(root: str, env: Mapping[str, str]) -> Iterator[str]:
-    """In the syntax of a policy."""
+def layer(root: str, env: Mapping[str, str]) -> Layer:
+    key = (root, *map(env.get, _VARIABLES))
+    found = _layers.get(key)
+    if found is None:
+        if len(_layers) >= MAX_REMEMBERED:
+            _layers.clear()
+        found = _layers[key] = Layer({"protect": list(_patterns(root, env))}, ORIGIN, root)
+    return found
+
+
+def _patterns(root: str, env: Mapping[str, str]) -> Iterator[str]:
     yield locations.POLICY_NAME
     yield from _IN_PROJECT
     yield from _IN_SYSTEM

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from shellguard import locations
 from shellguard.filesystem import kind_at
 from shellguard.model import findings as codes
 from shellguard.model import paths
@@ -41,8 +40,6 @@ class Targets:
     def __init__(self, policy: Policy, env: Mapping[str, str], fs: FileSystem) -> None:
         self.policy = policy
         self.protected = Protected(policy, env, fs)
-        self._root = self.protected.real(policy.root)
-        self._home = self.protected.real(locations.home(env))
 
     def judge(self, effect: Change | Opaque) -> Finding | None:
         if isinstance(effect, Opaque):
@@ -53,7 +50,9 @@ class Targets:
             return self._finding(codes.PROTECTED_CHANGE, "deny", message, effect, match)
         if effect.known or effect.scripted:
             return None
-        if match := self.protected.fitting(effect.target, effect.tree):
+        from shellguard.rules.fitting import fitting
+
+        if match := fitting(self.protected, effect.target, effect.tree):
             target = self._short(effect.target)
             what = "an unknown path" if target == "…" else target
             message = f"{act} {what}, which could be {self._short(match[0])}"
@@ -109,7 +108,7 @@ class Targets:
 
     def _short(self, path: Text, root: str | None = None) -> str:
         """A path as people write it: relative to the project, or under `~`."""
-        for folder, mark in ((root or self._root, ""), (self._home, "~/")):
+        for folder, mark in ((root or self.protected.root, ""), (self.protected.home, "~/")):
             if path.startswith(start := paths.child(folder, "")) and folder != "/":
                 return show(mark + path[len(start) :])
         return show(path)

@@ -1,4 +1,7 @@
-"""All the patterns as one trie over path names, so that a match costs the same for 10 or 1,000."""
+"""Patterns as a trie over path names, so that a match costs the same for 10 of them or 1,000.
+
+A *position* is the list of nodes that a path has reached. Nothing here touches the disk.
+"""
 
 from __future__ import annotations
 
@@ -7,24 +10,13 @@ from shellguard.model.paths import DEPENDENCY_FOLDERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
     from shellguard.rules.patterns import Pattern
 
 
-class Rule:
-    """A pattern at its place in a policy. Within one layer, the last rule that matches decides."""
-
-    __slots__ = ("pattern", "layer", "order")
-
-    def __init__(self, pattern: Pattern, layer: int, order: int) -> None:
-        self.pattern = pattern
-        self.layer = layer
-        self.order = order
-
-
 class Node:
-    __slots__ = ("exact", "wild", "deep", "anywhere", "repeats", "skips", "rules")
+    __slots__ = ("exact", "wild", "deep", "anywhere", "mounted", "repeats", "skips", "rules")
 
     def __init__(self, repeats: bool = False, skips: frozenset[str] = frozenset()) -> None:
         self.exact: dict[str, Node] = {}
@@ -33,11 +25,14 @@ class Node:
         """Where `**` leads."""
         self.anywhere: Node | None = None
         """Where bare names hang: like `**`, but it stays out of dependency folders."""
+        self.mounted: list[Node] = []
+        """Other tries that apply from here: a project's at its root, a link's at its target."""
         self.repeats = repeats
         self.skips = skips
-        self.rules: list[Rule] = []
+        self.rules: list[tuple[int, Pattern]] = []
+        """The patterns that end here, each with its place in its list."""
 
-    def at(self, names: Sequence[str]) -> Node:
+    def at(self, names: Iterable[str]) -> Node:
         """The node below this one for some literal names."""
         node = self
         for name in names:
@@ -46,17 +41,14 @@ class Node:
             node = node.exact[name]
         return node
 
-    def at_any_depth(self) -> Node:
-        self.anywhere = self.anywhere or Node(True, DEPENDENCY_FOLDERS)
-        return self.anywhere
-
     def matching(self, names: Sequence[str]) -> Node:
         """The node below this one for some globs."""
         node = self
         # As in gitignore, `a/**` is what is inside `a`, and not `a` itself.
         for name in [*names[:-1], "*"] if names and names[-1] == "**" else names:
             if name == "**":
-                node.deep = node = node.deep or Node(True)
+                node.deep = node.deep or Node(True)
+                node = node.deep
             elif (exact := globs.literal(name)) is not None:
                 node = node.at([exact])
             else:
@@ -64,18 +56,31 @@ class Node:
         return node
 
 
+def build(patterns: Sequence[Pattern], fold: Callable[[str], str]) -> dict[str, Node]:
+    """One trie for each anchor that the patterns use: "/", "~" and "."."""
+    tries: dict[str, Node] = {}
+    for order, pattern in enumerate(patterns):
+        anchor = pattern.anchor or "."
+        node = tries.get(anchor) or tries.setdefault(anchor, Node())
+        if not pattern.anchor:
+            node.anywhere = node.anywhere or Node(True, DEPENDENCY_FOLDERS)
+            node = node.anywhere
+        node.matching([fold(name) for name in pattern.names]).rules.append((order, pattern))
+    return tries
+
+
 def enter(node: Node, into: list[Node]) -> list[Node]:
     """Add a node to a position, with those that it leads to by matching no name."""
     if node not in into:
         into.append(node)
-        for onward in (node.deep, node.anywhere):
+        for onward in (node.deep, node.anywhere, *node.mounted):
             if onward:
                 enter(onward, into)
     return into
 
 
 def step(position: list[Node], name: str) -> list[Node]:
-    """The nodes that are reached from `position` by one more name."""
+    """The position after one more name."""
     reached: list[Node] = []
     for node in position:
         if name in node.exact:
@@ -88,12 +93,7 @@ def step(position: list[Node], name: str) -> list[Node]:
     return reached
 
 
-def deciding(position: list[Node], is_folder: Callable[[Pattern], bool]) -> Rule | None:
-    """The rule that protects the path at `position`, if one does."""
-    last: dict[int, Rule] = {}
-    for node in position:
-        for rule in node.rules:
-            is_later = rule.layer not in last or last[rule.layer].order < rule.order
-            if is_later and (not rule.pattern.is_folder or is_folder(rule.pattern)):
-                last[rule.layer] = rule
-    return next((last[key] for key in sorted(last) if not last[key].pattern.is_negated), None)
+def matched(position: list[Node]) -> list[Pattern]:
+    """The patterns that end at a position, in the order of their lists."""
+    rules = [rule for node in position for rule in node.rules]
+    return [pattern for _, pattern in sorted(rules, key=lambda rule: rule[0])]

@@ -6,6 +6,12 @@ from shellguard.filesystem import FileSystem, read_text
 from shellguard.model import paths
 
 
+def top_of(folder: str, fs: FileSystem) -> str | None:
+    """The top of the work tree that holds a folder."""
+    folders = (folder, *paths.ancestors(folder))
+    return next((each for each in folders if fs.lstat(paths.child(each, ".git"))), None)
+
+
 def main_of(top: str, fs: FileSystem) -> str | None:
     """The main work tree, if `top` is a linked one."""
     pointer = _pointer(top, ".git", fs)
@@ -15,8 +21,7 @@ def main_of(top: str, fs: FileSystem) -> str | None:
 
 def twins(root: str, fs: FileSystem) -> list[str]:
     """`root`, and the same folder in each other worktree of its repository."""
-    folders = (root, *paths.ancestors(root))
-    top = next((f for f in folders if fs.lstat(paths.child(f, ".git"))), None)
+    top = top_of(root, fs)
     if top is None:
         return [root]
     main = main_of(top, fs) or top

@@ -1,0 +1,78 @@
+"""Whether a partly unknown target could be a protected path.
+
+It fits an anchored pattern whether or not the file exists. It fits a bare name or self-protection
+only through a file that does: else `build/$x` could always be `build/.env`.
+"""
+
+from __future__ import annotations
+
+from shellguard.filesystem import kind_at
+from shellguard.model import globs, paths
+from shellguard.model.values import FOUND, Text, known_prefix
+from shellguard.rules import self_protection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from shellguard.rules.patterns import Pattern
+    from shellguard.rules.protected import Match, Protected
+    from shellguard.rules.trie import Node
+
+
+def fitting(protected: Protected, target: Text, is_tree: bool) -> Match | None:
+    """A protected path that the target may be, or that as a tree it may hold."""
+    folded = protected.fold(target)
+    tokens = globs.with_holes(folded)
+    start, ending = known_prefix(folded), known_prefix(folded[::-1])[::-1]
+    if FOUND not in target:
+        for path, shape, pattern in _anchored(protected, start):
+            if _may_be_folder(protected, path, pattern) and globs.may_overlap(
+                tokens, [*shape, "/", globs.ANYTHING]
+            ):
+                return paths.child(path, ""), pattern
+            is_exact = isinstance(shape[-1], str)
+            if (not is_exact or path.endswith(ending[-1:])) and globs.may_overlap(tokens, shape):
+                return path, pattern
+    tried = set()
+    for path, pattern in protected.existing(known_prefix(target).rpartition("/")[0] or "/"):
+        for each in [path, *paths.ancestors(path)] if is_tree else [path]:
+            name = protected.fold(each)
+            if name.endswith(ending) and name.startswith(start) and name not in tried:
+                tried.add(name)
+                if len(name) in globs.match_ends(tokens, name, {0}):
+                    return path, pattern
+    return None
+
+
+def _anchored(protected: Protected, start: str) -> Iterator[tuple[str, list[globs.Token], Pattern]]:
+    """The policy's anchored patterns that may begin with `start`, as text and as tokens."""
+    todo: list[tuple[str, list[globs.Token] | None, Node]] = [
+        (protected.fold(folder).rstrip("/"), None, node) for folder, node in protected.mounts
+    ]
+    for path, wild, node in todo:
+        if wild is None and not (path.startswith(start) or start.startswith(path)):
+            continue
+        shape: list[globs.Token] = wild or [*(path or "/")]
+        for _, pattern in node.rules:
+            if (
+                pattern.anchor
+                and not pattern.is_negated
+                and pattern.origin != self_protection.ORIGIN
+            ):
+                yield path, shape, pattern
+        for name, below in node.exact.items():
+            if name != "..":
+                todo.append((f"{path}/{name}", wild and [*wild, "/", *name], below))
+        for name, (_, below) in node.wild.items():
+            tokens = globs.tokenize(name, globs.WITHIN_NAME)
+            todo.append((f"{path}/{name}", [*shape, "/", *tokens], below))
+        if node.deep:
+            todo.append((f"{path}/**", [*shape, globs.ANYTHING], node.deep))
+
+
+def _may_be_folder(protected: Protected, path: str, pattern: Pattern) -> bool:
+    """Where nothing exists yet, a name with a dot is taken for a file's, as `.env` is."""
+    kind = kind_at(protected.fs, path)
+    is_dotted = "." in paths.basename(path)
+    return pattern.is_folder or kind == "dir" or (kind == "missing" and not is_dotted)
