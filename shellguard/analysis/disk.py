@@ -118,18 +118,24 @@ class Disk:
     ) -> list[tuple[Text, tuple[Text, ...]]]:
         """As `paths.resolve`. With `hard`, a new hard link leads to its original as well."""
 
-        def links_at(path: str) -> tuple[Text | None, ...]:
-            targets: list[Text | None] = []
-            for node in self.nodes(path):
-                if node is None:
-                    targets += self._real_link(path) or (None,)
-                elif node.is_hard:
-                    targets += (node.points_to, None) if hard else (None,)
-                else:
-                    targets.append(node.points_to)
-            return tuple(dict.fromkeys(targets)) if any(targets) else ()
+        return paths.resolve(path, self._any_links if hard else self.links_at, follow=follow)
 
-        return paths.resolve(path, links_at if self._history else self._real_link, follow=follow)
+    def links_at(self, path: str, hard: bool = False) -> tuple[Text | None, ...]:
+        """Where a real path may point, with None for "or it is no link"."""
+        if not self._history:
+            return self._real_link(path)
+        targets: list[Text | None] = []
+        for node in self.nodes(path):
+            if node is None:
+                targets += self._real_link(path) or (None,)
+            elif node.is_hard:
+                targets += (node.points_to, None) if hard else (None,)
+            else:
+                targets.append(node.points_to)
+        return tuple(dict.fromkeys(targets)) if any(targets) else ()
+
+    def _any_links(self, path: str) -> tuple[Text | None, ...]:
+        return self.links_at(path, hard=True)
 
     def _real_link(self, path: str) -> tuple[str, ...]:
         if path not in self._links:

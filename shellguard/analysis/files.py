@@ -70,6 +70,11 @@ class Files:
         kinds = self._kinds(path, follow)
         return kinds.pop() if len(kinds) == 1 else "unknown"
 
+    def link_target(self, path: Text) -> Text | None:
+        link = self.resolve(path, follow=False)
+        targets = self.ledger.disk.links_at(link) if is_known(link) else (ANY,)
+        return join((target or ANY for target in targets), limit=1)[0] if targets else None
+
     def is_settled(self, path: Text) -> bool:
         return not self.ledger.disk.disturbed and self.kind(path) != "unknown"
 
@@ -241,10 +246,7 @@ class Files:
                     self.change("write", copy.replace(FOUND, ANY), content=self.content(origin))
 
     def _copy_link(self, source: Text, target: Text) -> None:
-        disk = self.ledger.disk
-        link = self.resolve(source, follow=False)
-        made = next((node.points_to for node in disk.nodes(link) if node), None)
-        self.link(made or disk.fs.readlink(link) or ANY, target, symbolic=True)
+        self.link(self.link_target(source) or ANY, target, symbolic=True)
 
     def link(self, source: Text, target: Text, *, symbolic: bool) -> None:
         disk = self.ledger.disk

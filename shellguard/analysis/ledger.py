@@ -19,11 +19,15 @@ MAX_SCRIPT_STEPS = 30_000
 
 
 class Ledger:
-    def __init__(self, fs: FileSystem, user_grammars: Mapping[str, Mapping[str, Any]]) -> None:
+    def __init__(
+        self, origin: str, fs: FileSystem, user_grammars: Mapping[str, Mapping[str, Any]]
+    ) -> None:
+        self.origin = origin
         self.disk = Disk(fs)
         self.user_grammars = user_grammars
         self.effects: list[Effect] = []
         self.invocations: list[Invocation] = []
+        self.by_program: dict[str, list[Invocation]] = {}
         self.reads: list[Read] = []
         self.steps_left = MAX_STEPS
         self.depth = 0

@@ -83,6 +83,13 @@ class Process(Files):
     def user_grammars(self) -> Mapping[str, Mapping[str, Any]]:
         return self.ledger.user_grammars
 
+    @property
+    def origin(self) -> Text:
+        return self.ledger.origin
+
+    def earlier(self, program: str) -> Sequence[Invocation]:
+        return self.ledger.by_program.get(program, ())
+
     def opaque(self, kind: OpaqueKind, reason: str, given: Sequence[Text] = ()) -> None:
         places = tuple(dict.fromkeys(self.absolute(p) for arg in given for p in _paths_in(arg)))
         self.ledger.effects.append(
@@ -97,7 +104,9 @@ class Process(Files):
         ledger.spend(1 + len(argv) // 16)
         name, args = paths.basename(argv[0]), tuple(argv[1:])
         cwd, stdin, getenv, span = self.cwd, self.stdin, self.getenv, self.span
-        ledger.invocations.append(Invocation(name, args, cwd, span, getenv, stdin, ledger.scripted))
+        invocation = Invocation(name, args, cwd, span, getenv, stdin, ledger.scripted)
+        ledger.invocations.append(invocation)
+        ledger.by_program.setdefault(name, []).append(invocation)
         child = Process(ledger, name, args, cwd, stdin, getenv, span)
         if argv[0].startswith(FETCHED):
             child.opaque("fetched", "text from the network would run as a command")

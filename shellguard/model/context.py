@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, BinaryIO, Literal, Protocol
 
-from shellguard.model.effects import Span
+from shellguard.model.effects import Invocation, Span
 from shellguard.model.values import Stream, Text, Value
 
 TYPE_CHECKING = False
@@ -57,6 +57,13 @@ class Context(Protocol):
     def user_grammars(self) -> Mapping[str, Mapping[str, Any]]:
         """The policy's `[programs]`."""
 
+    @property
+    def origin(self) -> Text:
+        """The directory in which the whole command starts."""
+
+    def earlier(self, program: str) -> Sequence[Invocation]:
+        """The runs of a program so far, the current one last."""
+
     # The disk, as the command's earlier changes have left it.
 
     def absolute(self, path: Text) -> Text:
@@ -67,6 +74,9 @@ class Context(Protocol):
 
     def kind(self, path: Text, *, follow: bool = True) -> Kind:
         """What is at `path`: "unknown" if it holds a hole, or if it depends on a branch."""
+
+    def link_target(self, path: Text) -> Text | None:
+        """The text of a symbolic link; None if `path` is no link."""
 
     def is_settled(self, path: Text) -> bool:
         """Whether `kind` is certain: no unknown target or unknown program came before."""

@@ -74,13 +74,17 @@ def _patterns(root: str, env: Mapping[str, str]) -> Iterator[str]:
     yield "~/.claude.json"
     for variable, folder, names in _IN_HOME:
         moved = env.get(variable, "")
-        home = globs.escape(moved) if moved.startswith("/") else f"~/{folder}"
+        home = _pattern_for(moved) if moved.startswith("/") else f"~/{folder}"
         yield from (f"{home}/{name}" for name in names)
     # A policy above a project that has none would take the place of the starter list.
     own = [paths.child(folder, locations.POLICY_NAME) for folder in paths.ancestors(root)]
     own += (locations.config_folder(env), locations.cache_folder(env), locations.state_folder(env))
-    yield from map(globs.escape, own)
+    yield from map(_pattern_for, own)
     yield from _installation()
+
+
+def _pattern_for(path: str) -> str:
+    return globs.escape(os.path.abspath(path))
 
 
 def _installation() -> Iterator[str]:
@@ -92,11 +96,11 @@ def _installation() -> Iterator[str]:
         f"{tools}/shellguard",
         f"{paths.parent(tools)}/pyvenv.cfg",
     ]
-    yield from (globs.escape(os.path.abspath(file)) for file in (*files, sys.executable))
+    yield from map(_pattern_for, (*files, sys.executable))
     for folder in sys.path:
         if folder.endswith("-packages") and folder.startswith("/"):
             yield from (
-                f"{globs.escape(folder)}/{name}" for name in ("tree_sitter*", "*shellguard*")
+                f"{_pattern_for(folder)}/{name}" for name in ("tree_sitter*", "*shellguard*")
             )
 
 
