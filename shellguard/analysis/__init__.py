@@ -39,7 +39,7 @@ def analyze(
             return (env[name],)
         return None if name in _UNSET_IF_ABSENT else UNKNOWN
 
-    ledger = Ledger(cwd, fs, user_grammars)
+    ledger = Ledger(len(command), cwd, fs, user_grammars)
     whole = (0, len(command))
     ctx = Process(ledger, "bash", (), cwd, UNKNOWN_STREAM, getenv, whole)
     try:

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 MAX_COPIED = 2_000
 """Entries of a copied tree that are named one by one. Deeper ones stand as `folder/ANY`."""
 
+MAX_GIT_QUESTIONS = 100
+
 _NOT_FILES = frozenset({"/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/zero", ""})
 _STDIN = frozenset({"/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"})
 
@@ -58,12 +60,11 @@ class Files:
         return path
 
     def resolve(self, path: Text, *, follow: bool = True) -> Text:
-        real = self.ledger.disk.resolve(self.absolute(path), follow)
-        return join((target for target, _ in real), limit=1)[0]
+        return join((target for target, _ in self._targets(path, follow)), limit=1)[0]
 
     def _kinds(self, path: Text, follow: bool) -> set[Kind]:
         disk = self.ledger.disk
-        real = disk.resolve(self.absolute(path), follow)
+        real = self._targets(path, follow)
         return {kind for target, _ in real for kind in disk.kinds(target)} if path else {"missing"}
 
     def kind(self, path: Text, *, follow: bool = True) -> Kind:
@@ -95,8 +96,8 @@ class Files:
     def glob(self, pattern: Text, *, dot: bool = False) -> list[Text]:
         from shellguard.analysis.search import glob
 
-        found = glob(self.ledger.disk, self.cwd, pattern, dot)
-        self.step(1 + len(found) // 8)
+        found, looked_at = glob(self.ledger.disk, self.cwd, pattern, dot)
+        self.step(1 + looked_at // 32)
         return found
 
     def content(self, path: Text) -> Stream:
@@ -126,7 +127,8 @@ class Files:
             return None
         answers = self.ledger.git_answers
         if question not in answers:
-            self.step(2_000)
+            if len(answers) >= MAX_GIT_QUESTIONS:
+                return None
             answers[question] = self.ledger.disk.fs.git(question[0], args)
         return answers[question]
 
@@ -181,11 +183,13 @@ class Files:
     def _targets(
         self, path: Text, follow: bool, hard: bool = False
     ) -> list[tuple[Text, tuple[Text, ...]]]:
-        self.step()
-        return self.ledger.disk.resolve(self.absolute(path), follow, hard)
+        whole = self.absolute(path)
+        self.step(whole.count("/") // 12)
+        return self.ledger.disk.resolve(whole, follow, hard)
 
     def _record(self, kind: ChangeKind, target: Text, tree: bool, via: tuple[Text, ...]) -> None:
         ledger = self.ledger
+        ledger.spend(1 + len(target) // 256)
         if target not in _NOT_FILES:
             change = Change(kind, target, self.program, self.span, tree, via, ledger.scripted)
             ledger.effects.append(change)

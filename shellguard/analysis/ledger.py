@@ -13,14 +13,16 @@ if TYPE_CHECKING:
     from shellguard.filesystem import FileSystem
 
 MAX_DEPTH = 64
-MAX_STEPS = 250_000
-MAX_SCRIPT_STEPS = 30_000
-"""Steps for one script on disk. Past them, the rest of it counts as a program with no grammar."""
+BASE_STEPS = 40_000
+MAX_STEPS = 160_000
+"""A command has the base, and a step for each two of its characters, up to this many."""
+MAX_SCRIPT_STEPS = 40_000
+"""Steps for all the scripts on disk. Past them, a script counts as a program with no grammar."""
 
 
 class Ledger:
     def __init__(
-        self, origin: str, fs: FileSystem, user_grammars: Mapping[str, Mapping[str, Any]]
+        self, size: int, origin: str, fs: FileSystem, user_grammars: Mapping[str, Mapping[str, Any]]
     ) -> None:
         self.origin = origin
         self.disk = Disk(fs)
@@ -29,7 +31,8 @@ class Ledger:
         self.invocations: list[Invocation] = []
         self.by_program: dict[str, list[Invocation]] = {}
         self.reads: list[Read] = []
-        self.steps_left = MAX_STEPS
+        self.steps_left = min(BASE_STEPS + size // 2, MAX_STEPS)
+        self.script_steps_left = MAX_SCRIPT_STEPS
         self.depth = 0
         self.scripted = False
         """Whether a script on disk is being followed."""
@@ -38,7 +41,7 @@ class Ledger:
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
         if self.steps_left < 0:
-            raise LimitReached(f"it takes more than {MAX_STEPS:,} steps to analyse")
+            raise LimitReached("it takes too many steps to analyse")
 
     def __enter__(self) -> None:
         """Go one level deeper."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shellguard import programs, shell
 from shellguard.analysis.files import Files
-from shellguard.analysis.ledger import MAX_SCRIPT_STEPS, Branch, Ledger
+from shellguard.analysis.ledger import Branch, Ledger
 from shellguard.model import paths
 from shellguard.model.effects import Change, Invocation, LimitReached, Opaque, Span, Unparsable
 from shellguard.model.values import (
@@ -138,7 +138,7 @@ class Process(Files):
 
     def _follow_inline(self, source: Stream, run: Callable[[Context, Text], None]) -> None:
         for code in source.value():
-            self.step(1 + len(code) // 64)
+            self.step(1 + len(code) // 24)
             if FETCHED in code:
                 self.opaque("fetched", f"{self.program} would run text from the network")
             if code.strip() and not code.strip(HOLES + " \t\n"):
@@ -155,19 +155,18 @@ class Process(Files):
     def _follow_script(self, source: Stream, run: Callable[[Context, Text], None]) -> None:
         ledger = self.ledger
         start, was_scripted = len(ledger.effects), ledger.scripted
-        held_back = max(ledger.steps_left - MAX_SCRIPT_STEPS, 0)
-        ledger.steps_left -= held_back
-        ledger.scripted = True
-        try:
+        is_whole = True
+        if was_scripted:
             self._follow_inline(source, run)
-            is_whole = True
-        except (LimitReached, RecursionError):
-            if was_scripted:
-                raise
-            is_whole = False
-        finally:
-            ledger.steps_left = max(ledger.steps_left, 0) + held_back
-            ledger.scripted = was_scripted
+        else:
+            command_steps, ledger.steps_left = ledger.steps_left, ledger.script_steps_left
+            ledger.scripted = True
+            try:
+                self._follow_inline(source, run)
+            except (LimitReached, RecursionError):
+                is_whole = False
+            ledger.script_steps_left, ledger.steps_left = ledger.steps_left, command_steps
+            ledger.scripted = False
         found = ledger.effects[start:]
         ledger.effects[start:] = [e for e in found if isinstance(e, Change) or e.kind == "fetched"]
         if not (is_whole and all(isinstance(effect, Change) and effect.known for effect in found)):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from shellguard.model import globs
-from shellguard.model.paths import DEPENDENCY_FOLDERS, absolute, child
-from shellguard.model.values import FOUND, NAME, Text, is_known
+from shellguard.model.paths import DEPENDENCY_FOLDERS, MAX_PATH, absolute, child
+from shellguard.model.values import ANY, FOUND, NAME, Text, is_known, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +39,11 @@ def walk(disk: Disk, root: Text, limit: int) -> Iterator[tuple[Text, Kind]]:
                 folders.append(path)
 
 
-def glob(disk: Disk, cwd: Text, pattern: Text, dot: bool) -> list[Text]:
+def glob(disk: Disk, cwd: Text, pattern: Text, dot: bool) -> tuple[list[Text], int]:
+    """The matches, and how many entries it took to find them."""
+    if len(pattern) > MAX_PATH:
+        return [ANY], 0
+
     def real(path: Text, follow: bool = True) -> Text:
         return disk.resolve(absolute(cwd, path or "."), follow)[0][0]
 
@@ -81,10 +85,10 @@ def glob(disk: Disk, cwd: Text, pattern: Text, dot: bool) -> list[Text]:
                 if len(hits) > MAX_WALK:
                     hits = [globs.as_text(name, FOUND)]
                 matched += [child(path, entry) for entry in hits]
-        found = matched
+        found = matched if budget > 0 else list(join(matched, FOUND))
     if globs.literal(names[-1]) is not None or not has_wildcards:
         found = [path for path in found if _may_exist(disk, real(path, False), path)]
-    return sorted(found)
+    return sorted(found), MAX_WALK - budget
 
 
 def _may_exist(disk: Disk, real: Text, spelled: Text) -> bool:

@@ -13,6 +13,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
+MAX_GROUP_DEPTH = 8
+"""From an extglob group that nests deeper, the rest of a pattern matches anything."""
+
 _SPECIAL = frozenset("*?[\\(")
 _QUOTED = {ord(char): "\\" + char for char in "*?[]\\()|"}
 _NUMERIC = frozenset("0123456789-:+")
@@ -119,6 +122,8 @@ def _group(pattern: Text, start: int) -> tuple[Token, int]:
     while at < len(pattern):
         char = pattern[at]
         depth += (char == "(") - (char == ")")
+        if depth > MAX_GROUP_DEPTH:
+            return ANYTHING, len(pattern)
         if depth == 0 or (char == "|" and depth == 1):
             cuts.append(at)
         if depth == 0:

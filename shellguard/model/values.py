@@ -38,6 +38,7 @@ EMPTY: Value = ("",)
 
 MAX_ALTERNATIVES = 256
 MAX_TEXT = 2_000_000
+"""Characters in all the alternatives of one value."""
 MAX_STREAM_DEPTH = 100
 
 
@@ -128,10 +129,9 @@ def combinations(values: Sequence[Value]) -> list[list[Text]]:
 
 
 def concat(*values: Value) -> Value:
-    return join(
-        "".join(row) if sum(map(len, row)) <= MAX_TEXT else unknown_from(row)
-        for row in combinations(values)
-    )
+    rows = combinations(values)
+    room = MAX_TEXT // max(len(rows), 1)
+    return join("".join(row) if sum(map(len, row)) <= room else unknown_from(row) for row in rows)
 
 
 class Stream:

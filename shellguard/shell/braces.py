@@ -5,6 +5,7 @@ from __future__ import annotations
 from shellguard.model.effects import LimitReached
 from shellguard.model.values import NUMBER
 from shellguard.syntax.nodes import Literal, Part, Word
+from shellguard.syntax.words import MAX_NESTING
 
 MAX_WORDS = 20_000
 MAX_SEQUENCE = 256
@@ -21,6 +22,8 @@ def expand(word: Word) -> list[Word]:
         finished, run = frames[-1]
         if piece == "{":
             frames.append(([], []))
+            if len(frames) > MAX_NESTING:
+                raise LimitReached(f"braces nest more than {MAX_NESTING} levels deep")
         elif piece == "," and len(frames) > 1:
             finished.append(_product(run))
             run.clear()

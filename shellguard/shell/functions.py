@@ -7,6 +7,7 @@ from shellguard.model.values import Stream, Text, is_known
 from shellguard.shell.parameters import quote
 from shellguard.shell.state import (
     ARGUMENTS,
+    LOCAL,
     NEVER,
     UNSET,
     Outcome,
@@ -61,9 +62,7 @@ def call_defined(expander: Expander, argv: Sequence[Text]) -> tuple[Outcome, boo
 def _call(expander: Expander, source: Text, argv: Sequence[Text]) -> Outcome:
     shell, ctx, state = expander.shell, expander.ctx, expander.state
     for frame in shell.frames:
-        if frame.argv == argv and frame.entry.covers(
-            state.set(ARGUMENTS, frame.entry.get(ARGUMENTS))
-        ):
+        if frame.argv == argv and frame.entry.covers(state):
             # The call in progress does all that this one would.
             if shell.forks > frame.forks:
                 ctx.opaque("forks", f"the function {argv[0]} starts copies of itself without end")
@@ -94,7 +93,7 @@ def in_frame(
 
     def leave(after: State) -> State:
         for name, hidden in frame.shadowed.items():
-            marker = f"{name} local {depth}"
+            marker = f"{name}{LOCAL}{depth}"
             is_certain = None not in after.get(marker).shapes
             after = after.set(name, hidden if is_certain else hidden.join(after.get(name)))
             after = after.set(marker, UNSET)
@@ -106,7 +105,7 @@ def in_frame(
 def make_local(shell: Shell, name: str, state: State) -> State:
     """Have `name` restored when the current function returns."""
     shell.frames[-1].shadowed.setdefault(name, state.get(name))
-    return state.set(f"{name} local {len(shell.frames)}", _PRESENT)
+    return state.set(f"{name}{LOCAL}{len(shell.frames)}", _PRESENT)
 
 
 _PRESENT = Variable(("",))

@@ -33,6 +33,9 @@ if TYPE_CHECKING:
     from shellguard.shell.functions import Frame
     from shellguard.syntax.nodes import Command
 
+MAX_DIRECTORIES = 32
+"""Possible working directories that are kept apart. Each `cd` that may fail doubles them."""
+
 
 class Shell:
     """One shell process."""
@@ -114,7 +117,7 @@ class Shell:
         self, run: Callable[[Shell, Any, State], Outcome], node: Command, state: State
     ) -> Outcome:
         outcomes = []
-        for cwd in state.cwd:
+        for cwd in join(state.cwd, limit=MAX_DIRECTORIES):
             self.ctx.step()
             with self.ctx.branch():
                 outcomes.append(run(self, node, state.set(CWD, Variable((cwd,)))))

@@ -13,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
+    Merge = Callable[["Variable", "Variable"], "Variable"]
+
 Array = tuple[tuple[str, Text], ...]
 """Keys and elements, in order."""
 Shape = Text | Array | None
@@ -24,6 +26,7 @@ LOOSE = "~"
 
 CWD = " cwd"
 TRAPS = " traps"
+LOCAL = " local "
 ARGUMENTS = "@"
 
 MAX_RECENT = 48
@@ -123,8 +126,7 @@ class State:
     def cwd(self) -> Value:
         return self.get(CWD).shapes  # type: ignore[return-value]
 
-    def _merge(self, other: State, merge: Callable[[Variable, Variable], Variable]) -> State:
-        """The state with each variable merged; this very state if none of them changes."""
+    def _changes(self, other: State, merge: Merge) -> dict[str, Variable]:
         names = {*self._recent, *other._recent} if self._recent is not other._recent else set()
         if self._settled is not other._settled:
             names.update(name for name, _ in self._settled.items() ^ other._settled.items())
@@ -133,12 +135,19 @@ class State:
             mine, theirs = self.get(name), other.get(name)
             if mine is not theirs and (merged := merge(mine, theirs)) is not mine:
                 changed[name] = merged
+        return changed
+
+    def _merge(self, other: State, merge: Merge) -> State:
+        """The state with each variable merged; this very state if none of them changes."""
+        changed = self._changes(other, merge)
         if not changed:
             return self
         return State(self._settled, {**self._recent, **changed}, self._inherited, self.output)
 
     def covers(self, other: State) -> bool:
-        return self._merge(other, Variable.join) is self
+        """Whether `other` holds nothing new, apart from the record of which names are local."""
+        changed = self._changes(other, Variable.join)
+        return all(LOCAL in name or name in (ARGUMENTS, "_") for name in changed)
 
     def join(self, other: State) -> State:
         output = self.output.either(other.output) if self.output and other.output else None

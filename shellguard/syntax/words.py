@@ -39,7 +39,9 @@ class WordLexer:
         self.depth = depth
         self.at = 0
         self._has_continuations = "\\\n" in source
+        # Wrong guesses are remembered, since each level of nesting would repeat those inside it.
         self._not_arithmetic: set[int] = set()
+        self._not_assignment: set[int] = set()
 
     def commands(self, closer: str) -> Command:
         """The commands up to and including `closer`, or to the end."""
@@ -155,10 +157,12 @@ class WordLexer:
                 found = [Substitution(char, self.commands(")"), True)]
             elif char == "(" and not quoted and (level or source[at - 1] in "?*+@!") and run[-1]:
                 level, nests = level + 1, "()"  # an extglob group
+                self.descend()
             elif char and char == nests[:1] and (level or char not in stops):
                 level += 1
+                self.descend()
             elif level and char and char == nests[1:]:
-                level -= 1
+                level, self.depth = level - 1, self.depth - 1
             elif not char or (char in stops and not level):
                 break
             if found is None:
@@ -315,6 +319,8 @@ class WordLexer:
     def assignment(self, *, keyed: bool = False) -> Assignment | None:
         """`name=value` if that is what comes next; with `keyed`, an array's `[key]=value`."""
         start, depth = self.at, self.depth
+        if start in self._not_assignment:
+            return None
         name = "" if keyed else self.name()
         if keyed or (name and not name[0].isdigit()):
             index = None
@@ -329,6 +335,7 @@ class WordLexer:
                 is_array = not keyed and self.take("(")
                 value = self._array() if is_array else Word(self.parts(METACHARACTERS))
                 return Assignment(name, index, appends, value)
+            self._not_assignment.add(start)
         self.at = start
         return None
 

@@ -43,7 +43,7 @@ def _enter(expander: Expander, targets: Value, is_physical: bool = False) -> Out
             is_certain = False
             if ".." in target and ctx.kind(target) == "dir":
                 place = ctx.resolve(target)
-        places.append(place)
+        places.append(place if len(place) < paths.MAX_PATH else ANY)
     after = state.set("OLDPWD", Variable(state.cwd, EXPORTED)).set(CWD, Variable(join(places)))
     if state.own("PWD"):
         after = after.set("PWD", after.get(CWD))
