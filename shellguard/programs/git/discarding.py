@@ -1,0 +1,193 @@
+"""The subcommands that overwrite or remove files in the work tree: checkout, reset, clean, ..."""
+
+from __future__ import annotations
+
+from shellguard.model import paths
+from shellguard.model.values import ANY, Text, is_known
+from shellguard.programs.git import survey
+from shellguard.programs.git.repository import Repository
+from shellguard.programs.lists import names_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellguard.model.context import Context
+    from shellguard.programs.git.survey import Files, Survey
+    from shellguard.programs.options import Arguments
+
+
+def checkout(ctx: Context, args: Arguments) -> None:
+    operands, dashes = args.operands, args.dashes
+    specs = _listed_specs(ctx, args)
+    if dashes is None:
+        names_source = operands and _is_revision(ctx, args, operands[0])
+        dashes = 1 if names_source else 0
+    source = operands[0] if dashes else None
+    specs += operands[dashes:]
+    if specs or args.has("-p"):
+        _restore(ctx, specs, source, removes=args.has("--no-overlay"))
+    elif args.has("-f"):
+        _discard(ctx, source)
+    else:
+        _move(ctx)
+
+
+def _is_revision(ctx: Context, args: Arguments, operand: Text) -> bool:
+    """Whether the first operand of a checkout with no `--` is a commit, and not a pathspec."""
+    if args.has("-b", "-B", "--orphan", "--detach", "-t") or operand == "-":
+        return True
+    if args.has("--ours", "--theirs") or operand.startswith((".", "/", ":")):
+        return False
+    repository = Repository(ctx)
+    if ctx.kind(f"{repository.shared_folder}/refs/heads/{operand}") == "file":
+        return True
+    if not is_known(operand):
+        return ctx.kind(paths.dirname(operand)) != "dir" or "/" not in operand
+    if repository.has_tree(operand):
+        return True
+    # A name that is neither a commit nor a file is a branch that is yet to be fetched or made.
+    is_pattern = not set("*?[").isdisjoint(operand)
+    is_file = is_pattern or ctx.kind(operand, follow=False) != "missing"
+    return not (is_file or survey.Survey(repository, [operand]).tracked())
+
+
+def switch(ctx: Context, args: Arguments) -> None:
+    if args.has("-f"):
+        _discard(ctx, args.operands[0] if args.operands else None)
+    else:
+        _move(ctx)
+
+
+def restore(ctx: Context, args: Arguments) -> None:
+    specs = args.operands + _listed_specs(ctx, args)
+    if (specs or args.has("-p")) and (args.has("-W") or not args.has("-S")):
+        source = args.value("-s") or ("HEAD" if args.has("-S") else None)
+        _restore(ctx, specs, source, removes=not args.has("--overlay"))
+
+
+def checkout_index(ctx: Context, args: Arguments) -> None:
+    specs = ["."] if args.has("-a") else args.operands
+    if args.has("--stdin"):
+        specs = names_in(ctx, "-", args.has("-z"))
+    prefix = args.value("--prefix")
+    if prefix and specs:
+        repository = Repository(ctx)
+        for name in survey.Survey(repository, specs).tracked() or [ANY]:
+            path = paths.absolute(repository.top, prefix + name)
+            ctx.change("write" if args.has("-f") else "create", path, follow=False)
+    elif specs and not args.has("--temp"):
+        survey.report(
+            ctx, specs, lambda found: found.edited() if args.has("-f") else _missing(found)
+        )
+
+
+def _missing(found: Survey) -> Files | None:
+    edited = found.edited()
+    return edited and dict.fromkeys(edited, "create")
+
+
+def reset(ctx: Context, args: Arguments) -> None:
+    goal = args.operands[0] if args.operands else None
+    if args.has("--hard"):
+        _discard(ctx, goal)
+    elif args.has("--merge"):
+        # It keeps the edits that are not staged.
+        survey.report(ctx, (), lambda found: found.between(None, _reachable(found, goal)))
+    elif args.has("--keep") and goal:
+        survey.report(ctx, (), lambda found: found.between("HEAD", _reachable(found, goal)))
+
+
+def read_tree(ctx: Context, args: Arguments) -> None:
+    if not args.has("-u") or args.has("-n") or not args.operands:
+        return
+    if prefix := args.value("--prefix"):
+        ctx.change("write", paths.child(paths.child(Repository(ctx).top, prefix), ANY))
+    elif args.has("--reset"):
+        _discard(ctx, args.operands[-1])
+    else:
+        _move(ctx)
+
+
+def stash(ctx: Context, args: Arguments) -> None:
+    if not args.has("-h"):
+        _stash(ctx, args, args.operands + _listed_specs(ctx, args))
+
+
+def stash_save(ctx: Context, args: Arguments) -> None:
+    """The older form, whose operands are a message."""
+    _stash(ctx, args, [])
+
+
+def _stash(ctx: Context, args: Arguments, specs: list[Text]) -> None:
+    def find(found: Survey) -> Files | None:
+        if args.has("-S"):
+            return found.between(None, "HEAD")
+        files = found.altered(None if args.has("-k") else "HEAD")
+        if files is not None and args.has("-u", "-a"):
+            files |= found.untracked("-d", *["-x"] * args.has("-a")) or {}
+        return files
+
+    survey.report(ctx, specs, find)
+
+
+def clean(ctx: Context, args: Arguments) -> None:
+    if args.has("-n", "-h"):
+        return
+    forces = [name for name, _ in args.order if name == "-f"]
+    if not (forces or args.has("-i") or args.open):
+        needs_force = Repository(ctx).setting("clean.requireForce") or "true"
+        if needs_force.lower() not in ("false", "no", "off", "0"):
+            return
+    options = [*forces, *(name for name in ("-d", "-x", "-X") if args.has(name))]
+    options += [f"--exclude={pattern}" for pattern in args.values("-e") if is_known(pattern)]
+    if args.open:
+        options = ["-d", "-x"]
+    survey.report(ctx, args.operands or ["."], lambda found: found.untracked(*options))
+
+
+def remove(ctx: Context, args: Arguments) -> None:
+    specs = args.operands + _listed_specs(ctx, args)
+    if specs and not args.has("--cached", "-n"):
+        survey.report(ctx, specs, survey.Survey.tracked)
+
+
+def move(ctx: Context, args: Arguments) -> None:
+    if args.has("-n") or len(args.operands) < 2:
+        return
+    *sources, target = args.operands
+    is_folder = len(sources) > 1 or target.endswith("/") or ctx.kind(target) == "dir"
+    for source in sources:
+        ctx.move(source, paths.child(target, paths.basename(source)) if is_folder else target)
+
+
+def _restore(ctx: Context, specs: Sequence[Text], source: Text | None, removes: bool) -> None:
+    def find(found: Survey) -> Files | None:
+        if source and not found.repository.has_tree(source):
+            return None
+        files = found.altered(source)
+        return files and {n: kind for n, kind in files.items() if removes or kind != "delete"}
+
+    survey.report(ctx, specs, find)
+
+
+def _discard(ctx: Context, goal: Text | None) -> None:
+    survey.report(ctx, (), lambda found: found.altered(_reachable(found, goal)))
+    if goal:
+        _move(ctx)
+
+
+def _reachable(found: Survey, goal: Text | None) -> Text:
+    """The way to an unknown commit is a move between commits, so only the work that is lost counts."""
+    if goal and found.repository.has_tree(goal):
+        return "@{-1}" if goal == "-" else goal
+    return "HEAD"
+
+
+def _move(ctx: Context) -> None:
+    ctx.opaque("program", "git moves between commits")
+
+
+def _listed_specs(ctx: Context, args: Arguments) -> list[Text]:
+    file = args.value("--pathspec-from-file")
+    return names_in(ctx, file, args.has("--pathspec-file-nul")) if file else []

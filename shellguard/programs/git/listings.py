@@ -1,0 +1,153 @@
+"""What git's read-only subcommands print, for `$(...)`, `xargs` and `git apply`."""
+
+from __future__ import annotations
+
+from shellguard.model import globs, paths
+from shellguard.model.values import ANY, FOUND, NUMBER, UNKNOWN, Text, Value, is_known, join
+from shellguard.programs.git.repository import Repository, subcommand
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from shellguard.model.context import Context
+    from shellguard.programs.options import Arguments
+
+MAX_BLOB = 256 * 1024
+"""Bytes of a committed file that is read, as for `git show REV:script.sh | sh`."""
+
+# A hash, a branch or a date is never the name of a protected file, and nor is a number.
+_PLAIN_NAME: Value = (NUMBER + "\n",)
+_PLAIN_PLACEHOLDERS = ("%H", "%h", "%T", "%t", "%ct", "%at", "%cs", "%as", "%cI", "%aI")
+
+# The options that choose files, and so are passed on. Each one only reads.
+_DIFF_CHOICES = ("--cached", "--diff-filter", "--merge-base", "--no-renames", "-R")
+_FILE_CHOICES = ("-c", "-m", "-d", "-o", "-i", "-x", "--exclude-standard", "--directory")
+_GREP_CHOICES = ("-l", "-L", "-e", "-i", "-w", "-v", "-E", "-F", "-P", "--cached", "--untracked")
+
+
+def printed(ctx: Context, args: Arguments) -> Value:
+    printer = _PRINTERS.get(subcommand(ctx.args)[0])
+    return printer(Repository(ctx), args) if printer else UNKNOWN
+
+
+def _rev_parse(repository: Repository, args: Arguments) -> Value:
+    top, here = repository.top, repository.here
+    below = here[len(top) :].lstrip("/")
+    answers = {
+        "--show-toplevel": top,
+        "--git-dir": repository.folder,
+        "--git-common-dir": repository.shared_folder,
+        "--git-path": paths.child(repository.shared_folder, args.value("--git-path") or ""),
+        "--show-prefix": paths.child(below, ""),
+        "--show-cdup": "../" * len(below.split("/")) if below else "",
+    }
+    lines = "".join(answers[name] + "\n" for name, _ in args.order if name in answers)
+    if not lines:
+        return _PLAIN_NAME
+    # Outside a repository it prints nothing, but one may be there by the time it runs.
+    return (lines,) if repository.is_found or not is_known(top) else (lines, "")
+
+
+def _ls_files(repository: Repository, args: Arguments) -> Value:
+    if args.has("-s", "-t", "-u", "--format"):
+        return UNKNOWN
+    options = _chosen(args, (*_FILE_CHOICES, "--full-name"))
+    names = repository.records("ls-files", "-z", *options, "--", *args.operands)
+    return _listing(names, args, args.operands)
+
+
+def _ls_tree(repository: Repository, args: Arguments) -> Value:
+    if not args.has("--name-only"):
+        return UNKNOWN
+    options = _chosen(args, ("-r", "-d", "--full-name", "--full-tree"))
+    names = repository.records("ls-tree", "-z", "--name-only", *options, "--", *args.operands)
+    return _listing(names, args, args.operands[1:])
+
+
+def _grep(repository: Repository, args: Arguments) -> Value:
+    if not args.has("-l", "-L"):
+        return UNKNOWN
+    patterns = args.operands[: 0 if args.has("-e", "-f") else 1]
+    specs = args.operands[len(patterns) :]
+    options = [*_chosen(args, _GREP_CHOICES), *(w for p in patterns for w in ("-e", p))]
+    is_plain = not args.unknown and not args.has("-f")
+    names = repository.records("grep", "-z", *options, "--", *specs) if is_plain else None
+    return _listing(names, args, specs)
+
+
+def _diff(repository: Repository, args: Arguments) -> Value:
+    if args.has("--no-index", "--name-status", "--stat", "--quiet"):
+        return UNKNOWN
+    name = subcommand(repository.ctx.args)[0]
+    if name == "show" and len(args.operands) == 1 and ":" in args.operands[0]:
+        return _blob(repository, args.operands[0])
+    question = ["show", "--format="] if name == "show" else ["diff"]
+    revisions = args.operands[: args.dashes]
+    specs = [] if args.dashes is None else ["--", *args.operands[args.dashes :]]
+    if name == "diff-tree" and len(revisions) == 1:
+        question = ["show", "--format="]
+    options = _chosen(args, _DIFF_CHOICES) + ["--relative"] * args.has("--relative")
+    # Unlike `--name-only`, this leaves out a file that was touched but not changed.
+    records = repository.records(
+        *question, "-z", "--numstat", "--no-renames", *options, *revisions, *specs
+    )
+    names = records and [record.split("\t", 2)[-1] for record in records]
+    if args.has("--name-only"):
+        return _listing(names, args, specs[1:])
+    if names is None:
+        names = _below(specs[1:])
+    old, new = ("", "") if args.has("--no-prefix") else ("a/", "b/")
+    header = "diff --git {0}{2} {1}{2}\n--- {0}{2}\n+++ {1}{2}\n@@ -1 +1 @@\n-{3}\n+{3}\n"
+    return ("".join(header.format(old, new, name, ANY) for name in names), "")
+
+
+def _cat_file(repository: Repository, args: Arguments) -> Value:
+    if args.has("-e", "-s", "-t"):
+        return _PLAIN_NAME
+    return _blob(repository, args.operands[-1]) if args.operands else UNKNOWN
+
+
+def _blob(repository: Repository, name: Text) -> Value:
+    size = repository.ask("cat-file", "-s", name)
+    text = repository.ask("cat-file", "blob", name) if size and int(size) <= MAX_BLOB else None
+    return UNKNOWN if text is None or "\0" in text else (text,)
+
+
+def _log(repository: Repository, args: Arguments) -> Value:
+    layout = (args.value("--format") or "").rpartition("format:")[2]
+    return _PLAIN_NAME if layout in _PLAIN_PLACEHOLDERS else UNKNOWN
+
+
+def _chosen(args: Arguments, names: Sequence[str]) -> list[Text]:
+    return [
+        name + "".join("=" * name.startswith("--") + value for value in values)
+        for name, values in args.order
+        if name in names
+    ]
+
+
+def _listing(names: list[str] | None, args: Arguments, specs: Sequence[Text]) -> Value:
+    end = "\0" if args.has("-z") else "\n"
+    return (*join([n + end for n in (_below(specs) if names is None else names)], FOUND), "")
+
+
+def _below(specs: Sequence[Text]) -> list[Text]:
+    """What the pathspecs may match, when git cannot say."""
+    plain = [globs.as_text(spec, FOUND).rstrip("/") for spec in specs if not spec.startswith(":")]
+    return [n for spec in plain for n in (spec, f"{spec}/{FOUND}") if n != "."] or [FOUND]
+
+
+_PRINTERS: dict[str, Callable[[Repository, Arguments], Value]] = {
+    "cat-file": _cat_file,
+    "diff": _diff,
+    "diff-files": _diff,
+    "diff-index": _diff,
+    "diff-tree": _diff,
+    "grep": _grep,
+    "log": _log,
+    "ls-files": _ls_files,
+    "ls-tree": _ls_tree,
+    "rev-parse": _rev_parse,
+    "show": _diff,
+}

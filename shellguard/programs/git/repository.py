@@ -1,0 +1,106 @@
+"""Finds the repository that a git command acts on, and puts questions to it."""
+
+from __future__ import annotations
+
+import os
+
+from shellguard.model import paths
+from shellguard.model.values import Text, is_known, widen
+from shellguard.programs import grammar
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellguard.model.context import Context
+    from shellguard.programs.options import Arguments
+
+
+def leading(args: Sequence[Text]) -> Arguments:
+    """git's own options. The operands are the subcommand and its arguments."""
+    git = grammar.find("git")
+    assert git
+    return git.options.parse_leading(args)[0]
+
+
+def subcommand(args: Sequence[Text]) -> tuple[Text, Arguments | None]:
+    """The subcommand's name, and its arguments if it has a grammar."""
+    name, *rest = leading(args).operands or [""]
+    git = grammar.find("git")
+    command = git and git.command(name)
+    return name, command.options.parse(rest)[0] if command else None
+
+
+def variable(ctx: Context, name: str) -> Text | None:
+    value = ctx.getenv(name)
+    return widen(value) if value else None
+
+
+class Repository:
+    """The work tree around `ctx.cwd`. It is found on the disk, without running git."""
+
+    __slots__ = ("ctx", "here", "top", "folder", "is_found", "_options")
+
+    def __init__(self, ctx: Context) -> None:
+        own = leading(ctx.args)
+        git_dir = own.value("--git-dir") or variable(ctx, "GIT_DIR")
+        work_tree = own.value("--work-tree") or variable(ctx, "GIT_WORK_TREE")
+        here = ctx.resolve(".")
+        above = (here, *paths.ancestors(here)) if is_known(here) and not git_dir else ()
+        holder = next((f for f in above if ctx.kind(paths.child(f, ".git")) != "missing"), None)
+        self.is_found = bool(holder or git_dir)
+        self.top = ctx.resolve(work_tree) if work_tree else holder or here
+        self.folder = _followed(ctx, ctx.resolve(git_dir or paths.child(holder or here, ".git")))
+        """Where git keeps its own files for this work tree."""
+        self.here = here if paths.is_within(here, self.top) else self.top
+        """What pathspecs are relative to."""
+        self.ctx = ctx.derive(cwd=self.here)
+        is_moved = git_dir or work_tree
+        self._options = [f"--git-dir={self.folder}", f"--work-tree={self.top}"] if is_moved else []
+
+    @property
+    def shared_folder(self) -> Text:
+        """Where the settings and hooks are, which all the worktrees share."""
+        above, name = paths.parent(self.folder), "/worktrees"
+        return above.removesuffix(name) if above.endswith(name) else self.folder
+
+    @property
+    def is_on_disk(self) -> bool:
+        """Whether it is there already. For one that is yet to be made, another would answer."""
+        head = self.ctx.open(paths.child(self.folder, "HEAD"))
+        if head:
+            head.close()
+        return head is not None
+
+    def ask(self, *args: Text) -> str | None:
+        answer = self.ctx.git([*self._options, *args]) if self.is_on_disk else None
+        return None if answer is None else os.fsdecode(answer)
+
+    def records(self, *args: Text) -> list[str] | None:
+        """The answer to a question that was asked with `-z`."""
+        answer = self.ask(*args)
+        return None if answer is None else answer.split("\0")[:-1]
+
+    def has_tree(self, revision: Text) -> bool:
+        revision = "@{-1}" if revision == "-" else revision
+        return not revision.startswith("-") and bool(
+            self.ask(
+                "rev-parse", "--verify", "--quiet", revision + "^{tree}" * (":" not in revision)
+            )
+        )
+
+    def setting(self, key: str) -> Text | None:
+        """A setting from `-c`, or else from the files."""
+        for pair in reversed(leading(self.ctx.args).values("-c")):
+            name, _, value = pair.partition("=")
+            if name.lower() == key.lower():
+                return value
+        return (self.ask("config", key) or "").rstrip("\n") or None
+
+
+def _followed(ctx: Context, folder: Text) -> Text:
+    """In a linked worktree or a submodule, `.git` is a file that names the real folder."""
+    if ctx.kind(folder) != "file":
+        return folder
+    pointer = widen(ctx.content(folder).value()).removeprefix("gitdir:").strip()
+    return ctx.resolve(paths.absolute(paths.parent(folder), pointer))

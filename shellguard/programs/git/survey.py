@@ -1,0 +1,176 @@
+"""Which files a git command would alter or lose. Git is asked; without an answer, it widens.
+
+Git describes the repository as it is before the command. So the earlier git commands in the same
+line count too: after `git restore --staged f`, a staged edit is one that `git restore f` discards.
+"""
+
+from __future__ import annotations
+
+from shellguard.model import globs, paths
+from shellguard.model.values import ANY, FOUND, HOLES, Text, is_known
+from shellguard.programs.git.repository import Repository, leading, subcommand
+from shellguard.programs.patch_headers import unquote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+
+    from shellguard.model.context import Context
+    from shellguard.model.effects import ChangeKind
+    from shellguard.programs.options import Arguments
+
+    Files = dict[Text, ChangeKind]
+    """What happens to each path, relative to the top. A folder's path ends in a slash."""
+
+MAX_SUSPECTS = 64
+"""Files that an unknown pathspec may name. With more, the pathspec itself is reported."""
+MAX_EARLIER = 16
+"""Earlier git commands that are taken into account, the latest first."""
+
+WHOLE_TREE = ":/"
+_WILDCARDS = dict.fromkeys(map(ord, HOLES), "*")
+
+
+class Survey:
+    """The files that match some pathspecs, by their state. None means that git gave no answer."""
+
+    __slots__ = ("repository", "specs")
+
+    def __init__(self, repository: Repository, specs: Sequence[Text]) -> None:
+        self.repository = repository
+        self.specs = [spec.translate(_WILDCARDS) for spec in specs or [WHOLE_TREE]]
+
+    def _listed(self, *options: str) -> list[str] | None:
+        return self.repository.records("ls-files", "-z", "--full-name", *options, "--", *self.specs)
+
+    def tracked(self) -> Files | None:
+        names = self._listed("--cached")
+        return None if names is None else dict.fromkeys([*names, *self._added()], "delete")
+
+    def edited(self) -> Files | None:
+        """The files that differ from the index."""
+        entries = self._listed("-v", "--cached", "--modified")
+        if entries is None:
+            return None
+        # Git does not look at a file marked `h`, "assume unchanged", but does overwrite it.
+        return {entry[2:]: "write" for entry in entries if entry[0] in "Cch"}
+
+    def between(self, start: Text | None, goal: Text) -> Files | None:
+        """What differs on the way from a commit, or from the index, to another commit."""
+        question = ("diff-tree", "-r", goal, start) if start else ("diff-index", "--cached", goal)
+        options = ("-z", "--name-status", "--no-renames")
+        fields = self.repository.records(question[0], *options, *question[1:], "--", *self.specs)
+        if fields is None:
+            return None
+        pairs = zip(fields[::2], fields[1::2], strict=False)
+        return {name: "delete" if status == "A" else "write" for status, name in pairs}
+
+    def altered(self, source: Text | None) -> Files | None:
+        """What changes if the files are made the same as in a commit, or else as in the index."""
+        edited = self.edited()
+        if edited is None:
+            return None
+        start = None
+        goals = [source] if source else []
+        for name, args in self._earlier():
+            revisions = [r for r in args.operands[:1] if self.repository.has_tree(r)]
+            if name in ("checkout", "switch") and args.dashes is None:
+                start = revisions[0] if revisions else start
+            elif name in ("reset", "read-tree") or (name == "restore" and args.has("-S")):
+                goals += revisions or ["HEAD"]
+        if source:
+            edited |= dict.fromkeys(self._added(), "delete")
+        for goal in dict.fromkeys(goals):
+            # What is staged comes along to another branch.
+            steps = [(None, goal)] if not start else [(None, "HEAD"), (start, goal)]
+            for step in steps[: 1 if goal == "HEAD" else 2]:
+                edited |= self.between(*step) or {}
+        return edited
+
+    def untracked(self, *options: str) -> Files | None:
+        """What `git clean` with these options would remove."""
+        answer = self.repository.ask("clean", *options, "--", *self.specs)
+        if answer is None:
+            return None
+        lines = [line.partition("Would remove ") for line in answer.split("\n")]
+        names = [unquote(name) for before, _, name in lines if name and not before]
+        for name, args in self._earlier():
+            if name == "rm" and args.has("--cached"):
+                dropped = Survey(self.repository, args.operands)._listed("--cached") or []
+                names += [paths.child(self.repository.top, n) for n in self._among(dropped, "-c")]
+        top, ctx = paths.child(self.repository.top, ""), self.repository.ctx
+        return {
+            paths.normalize(ctx.absolute(n)).removeprefix(top) + "/" * n.endswith("/"): "delete"
+            for n in names
+        }
+
+    def _among(self, names: list[str], option: str) -> list[str]:
+        """Those of `names` that match the pathspecs."""
+        return sorted({*names} & {*(self._listed(option) or ())}) if names else []
+
+    def _added(self) -> list[str]:
+        """The files that git does not track yet, but will after an earlier `git add`."""
+        names = []
+        for name, args in self._earlier():
+            if name == "add" and (args.operands or args.has("-A")) and not args.has("-u", "-n"):
+                options = ["--others"] + ["--exclude-standard"] * (not args.has("-f"))
+                names += Survey(self.repository, args.operands)._listed(*options) or []
+            elif name == "commit":
+                names = []
+        return self._among(names, "--others")
+
+    def _earlier(self) -> Iterator[tuple[Text, Arguments]]:
+        ctx = self.repository.ctx
+        for run in ctx.earlier("git")[-MAX_EARLIER - 1 : -1]:
+            name, args = subcommand(run.args)
+            folder = run.cwd
+            for move in leading(run.args).values("-C"):
+                folder = paths.absolute(folder, move)
+            if args and paths.is_within(ctx.resolve(folder), self.repository.top):
+                yield name, args
+
+
+def report(ctx: Context, specs: Sequence[Text], find: Callable[[Survey], Files | None]) -> None:
+    """Report the changes that `find` names among the files that match `specs`, or among all."""
+    repository = Repository(ctx)
+    top = repository.top
+    if is_known(top):
+        # A folder that is yet to be made may turn out to hold a repository of its own.
+        is_there = ctx.kind(repository.here) != "missing"
+        files = find(Survey(repository, specs)) if is_there else None
+        is_sure = all(map(is_known, specs))
+    else:
+        # `git -C "$x" reset --hard` may act on the project, so see what it would do there.
+        plain = ctx.derive(cwd=ctx.origin, args=(), env={"GIT_DIR": None, "GIT_WORK_TREE": None})
+        is_whole = all(spec in (".", WHOLE_TREE) for spec in specs)
+        files = find(Survey(Repository(plain), ())) if is_whole else None
+        is_sure = False
+    if files is None or (not is_sure and len(files) > MAX_SUSPECTS):
+        if specs or repository.is_found or not is_known(top):
+            widened(repository, specs)
+        return
+    folder = top if is_sure or not is_known(top) else ANY
+    for name, kind in files.items():
+        path = paths.child(folder, name)
+        ctx.change(kind, path.rstrip("/"), tree=name.endswith("/"), follow=False)
+
+
+def widened(repository: Repository, specs: Iterable[Text]) -> None:
+    """Report that any file that matches the pathspecs may be rewritten."""
+    ctx = repository.ctx
+    whole = WHOLE_TREE if ctx.kind(".") == "dir" else "."
+    for spec in specs or [whole]:
+        magic = ""
+        if spec.startswith(":("):
+            magic, _, spec = spec.partition(")")
+        elif spec.startswith(":"):
+            rest = spec[1:].lstrip("/!^").removeprefix(":")
+            magic, spec = spec[: len(spec) - len(rest)], rest
+        if any(mark in magic for mark in ("!", "^", "exclude")):
+            continue
+        path = globs.as_text(spec, FOUND) or "."
+        if "/" in magic or "top" in magic:
+            path = paths.child(repository.top, path)
+        if ctx.kind(path, follow=False) == "dir" or paths.basename(path) == ".":
+            path = paths.child(path, FOUND)
+        ctx.change("write", path, follow=False, tree=not is_known(path))

@@ -1,0 +1,24 @@
+"""File names that a program takes from a file or a pipe, as with `tar -T` or `rsync --files-from`."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.model.context import Context
+    from shellguard.model.values import Stream, Text
+
+
+def input_of(ctx: Context, file: Text) -> Stream:
+    """What a program reads from an operand, where `-` is standard input."""
+    if file == "-":
+        return ctx.stdin
+    ctx.read(file)
+    return ctx.content(file)
+
+
+def names_in(ctx: Context, file: Text, is_null: bool = False) -> list[Text]:
+    """Every name that the list may hold, one to a line."""
+    texts = input_of(ctx, file).value()
+    names = [name for text in texts for name in text.split("\0" if is_null else "\n")]
+    ctx.step(len(names) // 8)
+    return list(dict.fromkeys(filter(None, (name.removesuffix("\r") for name in names))))
