@@ -1,0 +1,26 @@
+"""The `shellguard` command.
+
+Each subcommand is a module here with `configure(parser)` and `run(args) -> int`, imported only
+when it is used. Its docstring is its description in `--help`.
+"""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    # These run before every tool call, and cannot afford argparse.
+    match words:
+        case ["hook"] | ["hook", "--host", _]:
+            from shellguard import hook
+
+            hook.main(*words[2:])
+    from shellguard.cli.dispatch import dispatch
+
+    return dispatch(words)

@@ -1,0 +1,70 @@
+"""Show what a command would change, and the verdict. The command is never run.
+
+Exit status: 0 pass, 2 deny, 3 ask, 1 if shellguard itself failed.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from shellguard import denials, guard
+from shellguard.cli.terminal import Failure, print_json, say
+from shellguard.guard import Change, Opaque, Policy, Verdict
+
+_STATUS = {"pass": 0, "deny": 2, "ask": 3}
+_STYLE = {"pass": "green", "deny": "red", "ask": "yellow"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("command", help="the command as one argument, or - to read it from stdin")
+    parser.add_argument("--cwd", default=".", metavar="DIR", help="where the command would run")
+    parser.add_argument("--policy", metavar="FILE", help="use this policy file alone")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.set_defaults(failure_status=1)
+
+
+def run(args: argparse.Namespace) -> int:
+    if not os.path.isdir(args.cwd):
+        raise Failure(f"{args.cwd} is not a directory")
+    command = os.fsdecode(sys.stdin.buffer.read()) if args.command == "-" else args.command
+    policy = Policy.from_file(args.policy, root=args.cwd) if args.policy else Policy.load(args.cwd)
+    verdict = guard.check(command, cwd=args.cwd, policy=policy)
+    if args.json:
+        print_json(_report(verdict))
+    else:
+        _show(verdict, command, os.path.realpath(args.cwd))
+    return _STATUS[verdict.decision]
+
+
+def _show(verdict: Verdict, command: str, cwd: str) -> None:
+    say(verdict.decision, _STYLE[verdict.decision])
+    if verdict.findings:
+        for line in denials.explain(verdict, command, is_asking=True).split("\n"):
+            say(line)
+    say("Effects:" if verdict.effects else "No effects.", "bold")
+    for line in dict.fromkeys(_line(effect, cwd) for effect in verdict.effects):
+        say(line)
+
+
+def _line(effect: Change | Opaque, cwd: str) -> str:
+    if isinstance(effect, Opaque):
+        return f"  {'unknown':8}{effect.reason}"
+    path = effect.path.removeprefix(f"{cwd}/")
+    return f"  {effect.kind:8}{path}{' and all below it' * effect.tree} ({effect.program})"
+
+
+def _report(verdict: Verdict) -> dict[str, object]:
+    def fields(record: object, names: tuple[str, ...]) -> dict[str, object]:
+        return {name: getattr(record, name) for name in names}
+
+    change, opaque = ("path", "known", "tree"), ("reason",)
+    return {
+        "decision": verdict.decision,
+        "findings": [fields(finding, finding.__slots__) for finding in verdict.findings],
+        "effects": [
+            fields(e, ("kind", "program", "span", *(change if isinstance(e, Change) else opaque)))
+            for e in verdict.effects
+        ],
+    }

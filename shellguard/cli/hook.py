@@ -1,0 +1,15 @@
+"""Answer the tool call on stdin: exit 0 in silence to pass, or 2 with the reason on stderr."""
+
+from __future__ import annotations
+
+import argparse
+
+from shellguard import hook, hosts
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", choices=hosts.NAMES, help="default: told from the payload")
+
+
+def run(args: argparse.Namespace) -> int:
+    hook.main(args.host)

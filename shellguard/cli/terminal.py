@@ -1,0 +1,46 @@
+"""All output for people goes through here, so that a user's text stays text."""
+
+from __future__ import annotations
+
+import json
+import sys
+from typing import TYPE_CHECKING
+
+from shellguard.denials import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+__all__ = ["Failure", "complain", "console", "print_json", "printable", "say"]
+
+
+class Failure(Exception):
+    """Ends a subcommand with one line on stderr."""
+
+    def __init__(self, message: str, status: int = 1) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def console() -> Console:
+    """For tables. It reads no markup; pass each cell through `printable`."""
+    from rich.console import Console
+
+    width = None if sys.stdout.isatty() else 160
+    return Console(markup=False, emoji=False, highlight=False, soft_wrap=False, width=width)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    """Print one line, never wrapped. `rich` is loaded only if there is colour to show."""
+    if style and sys.stdout.isatty():
+        console().print(printable(text), style=style, soft_wrap=True)
+    else:
+        print(printable(text))
+
+
+def complain(message: str) -> None:
+    print(f"shellguard: {printable(message)}", file=sys.stderr)
+
+
+def print_json(report: object) -> None:
+    print(json.dumps(report, indent=2))

@@ -1,0 +1,39 @@
+"""Ends work that takes too long. A host lets the command run when its own timeout comes first."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import faulthandler
+import os
+
+GRACE = 2.0
+"""Seconds that native code gets to return to Python, before the process is ended."""
+
+
+class Expired(BaseException):
+    """Not an Exception, so that nothing on its way can take it for an error of its own."""
+
+
+class Deadline:
+    """Raises Expired within its block. For the main thread only."""
+
+    __slots__ = ("seconds", "_sink")
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+    def __enter__(self) -> None:
+        _signal.signal(_signal.SIGALRM, self._expire)
+        _signal.setitimer(_signal.ITIMER_REAL, self.seconds)
+        # A parser that never returns never lets the handler run. This watchdog is a native thread;
+        # it exits with status 1, which the launcher turns into a block.
+        self._sink = os.open(os.devnull, os.O_WRONLY)
+        faulthandler.dump_traceback_later(self.seconds + GRACE, file=self._sink, exit=True)
+
+    def __exit__(self, *_: object) -> None:
+        _signal.setitimer(_signal.ITIMER_REAL, 0)
+        faulthandler.cancel_dump_traceback_later()
+        os.close(self._sink)
+
+    def _expire(self, *_: object) -> None:
+        raise Expired(f"it passed its deadline of {self.seconds:g} seconds")

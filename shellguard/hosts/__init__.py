@@ -1,0 +1,150 @@
+"""Payload in, answer out. Each host is a small subclass of Host, in a module of its own."""
+
+from __future__ import annotations
+
+import os
+
+from shellguard import jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any, Literal
+
+    Payload = Mapping[str, Any]
+    Stop = Literal["ask", "deny"]
+
+NAMES = ("claude", "codex", "gemini", "copilot")
+
+
+class BadPayload(ValueError):
+    """Input that is no tool call. The message says what is wrong with it."""
+
+
+class Call:
+    """One use of a tool. For a tool that is not guarded, the fields from `command` on are empty."""
+
+    __slots__ = (
+        "tool",
+        "cwd",
+        "project",
+        "session",
+        "command",
+        "patch",
+        "writes",
+        "reads",
+        "content",
+    )
+
+    def __init__(self, tool: str, cwd: str, project: str, session: str) -> None:
+        self.tool = tool
+        self.cwd = cwd
+        self.project = project
+        self.session = session
+        self.command: str | None = None
+        self.patch: str | None = None
+        self.writes: list[str] = []
+        self.reads: list[str] = []
+        self.content: list[str] = []
+        """The text that a file tool would write."""
+
+
+class Host:
+    name: str
+    project_variable = ""
+    """The environment variable that holds the project's directory."""
+    tool_key, input_key, session_key = "tool_name", "tool_input", "session_id"
+
+    shell_tools: tuple[str, ...] = ()
+    patch_tools: tuple[str, ...] = ()
+    write_tools: tuple[str, ...] = ()
+    read_tools: tuple[str, ...] = ()
+    path_keys: tuple[str, ...] = ("file_path",)
+    content_keys: tuple[str, ...] = ()
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        return self.shell_tools + self.patch_tools + self.write_tools + self.read_tools
+
+    def read(self, payload: Payload, env: Mapping[str, str]) -> Call:
+        """Raises BadPayload."""
+        tool = text_at(payload, self.tool_key)
+        cwd = os.path.abspath(text_at(payload, "cwd", default="") or ".")
+        session = str(payload.get(self.session_key, ""))
+        call = Call(tool, cwd, self.project(cwd, env), session)
+        if tool in self.tools:
+            self.fill(call, self.arguments(payload))
+        return call
+
+    def project(self, cwd: str, env: Mapping[str, str]) -> str:
+        return env.get(self.project_variable) or cwd
+
+    def arguments(self, payload: Payload) -> Payload:
+        return as_object(payload.get(self.input_key), self.input_key)
+
+    def fill(self, call: Call, arguments: Payload) -> None:
+        if call.tool in self.shell_tools:
+            call.command = text_at(arguments, "command")
+        elif call.tool in self.patch_tools:
+            call.patch = text_at(arguments, "command", "input", "patch")
+            call.content = [line[1:] for line in call.patch.split("\n") if line.startswith("+")]
+            call.content = ["\n".join(call.content)]
+        elif call.tool in self.write_tools:
+            call.writes = [text_at(arguments, *self.path_keys)]
+            call.content = [text_at(arguments, *self.content_keys, default="")]
+        elif path := text_at(arguments, *self.path_keys, default=""):
+            call.reads = [path]
+
+    def may_ask(self, payload: Payload, env: Mapping[str, str]) -> bool:
+        """Whether `ask` is known to hold the call until a person answers."""
+        return False
+
+    def reply(self, decision: Stop, reason: str) -> str:
+        """What goes to standard output, if anything."""
+        return ""
+
+
+def load(name: str) -> Host:
+    if name not in NAMES:
+        raise BadPayload(f"there is no host {name!r}; expected one of {', '.join(NAMES)}")
+    host: Host = __import__(f"{__name__}.{name}", fromlist=["HOST"]).HOST
+    return host
+
+
+def recognize(payload: Payload) -> Host:
+    """The host that sends payloads like this one."""
+    if "toolName" in payload:
+        return load("copilot")
+    if payload.get("hook_event_name") == "BeforeTool":
+        return load("gemini")
+    is_codex = "turn_id" in payload or payload.get("tool_name") == "apply_patch"
+    return load("codex" if is_codex else "claude")
+
+
+def parse(text: str, what: str = "the input") -> Payload:
+    if not text.strip():
+        raise BadPayload(f"{what} is empty")
+    try:
+        return as_object(jsontext.loads(text), what)
+    except BadPayload:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise BadPayload(f"{what} is not valid JSON: {error}") from None
+
+
+def as_object(value: object, what: str) -> Payload:
+    if not isinstance(value, dict):
+        raise BadPayload(f"{what} is {'missing' if value is None else 'not a JSON object'}")
+    return value
+
+
+def text_at(table: Payload, *keys: str, default: str | None = None) -> str:
+    """The string under the first of `keys` that is there."""
+    for key in keys:
+        if isinstance(value := table.get(key), str):
+            return value
+        if value is not None:
+            raise BadPayload(f"{key} in the input is not a string")
+    if default is None:
+        raise BadPayload(f"the input has no {keys[0]}")
+    return default

@@ -1,0 +1,58 @@
+"""Claude Code. Copilot CLI sends this shape too, when it runs the hooks of Claude's settings."""
+
+from __future__ import annotations
+
+from shellguard import jsontext
+from shellguard.hosts import Call, Host, as_object, text_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from shellguard.hosts import Payload, Stop
+
+ASKS_SINCE = (2, 1, 294)
+_ASKING_MODES = ("default", "acceptEdits", "plan")
+
+
+class Claude(Host):
+    name = "claude"
+    project_variable = "CLAUDE_PROJECT_DIR"
+    shell_tools = ("Bash", "Monitor")
+    write_tools = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+    read_tools = ("Read", "Grep")
+    path_keys = ("file_path", "notebook_path", "path")
+    content_keys = ("content", "new_string", "new_source", "file_text", "new_str")
+
+    def fill(self, call: Call, arguments: Payload) -> None:
+        if call.tool == "Monitor" and "ws" in arguments and arguments.get("command") is None:
+            return
+        super().fill(call, arguments)
+        for edit in arguments.get("edits", ()):
+            call.content.append(text_at(as_object(edit, "an edit"), "new_string"))
+
+    def may_ask(self, payload: Payload, env: Mapping[str, str]) -> bool:
+        return payload.get("permission_mode") in _ASKING_MODES and version(env) >= ASKS_SINCE
+
+    def reply(self, decision: Stop, reason: str) -> str:
+        return decision_json(decision, reason) if decision == "ask" else ""
+
+
+def decision_json(decision: Stop, reason: str) -> str:
+    output = {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": decision,
+        "permissionDecisionReason": reason,
+    }
+    return jsontext.dumps({"hookSpecificOutput": output})
+
+
+def version(env: Mapping[str, str]) -> tuple[int, ...]:
+    """From `AI_AGENT=claude-code_2-1-358_harness`; empty if that does not say."""
+    name, _, rest = env.get("AI_AGENT", "").partition("_")
+    numbers = rest.partition("_")[0].split("-")
+    is_known = name == "claude-code" and all(number.isdecimal() for number in numbers)
+    return tuple(map(int, numbers)) if is_known else ()
+
+
+HOST = Claude()

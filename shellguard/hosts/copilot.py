@@ -1,0 +1,41 @@
+"""GitHub Copilot CLI. The model sees a reason only if it comes as JSON on stdout."""
+
+from __future__ import annotations
+
+from shellguard import jsontext
+from shellguard.hosts import Host, parse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from shellguard.hosts import Payload, Stop
+
+
+class Copilot(Host):
+    name = "copilot"
+    tool_key, input_key, session_key = "toolName", "toolArgs", "sessionId"
+    shell_tools = ("bash",)
+    patch_tools = ("apply_patch",)
+    write_tools = ("create", "edit")
+    read_tools = ("view",)
+    path_keys = ("path",)
+    content_keys = ("file_text", "new_str")
+
+    def arguments(self, payload: Payload) -> Payload:
+        """They are an object, that object as JSON text, or for a patch the patch itself."""
+        arguments = payload.get(self.input_key)
+        if not isinstance(arguments, str):
+            return super().arguments(payload)
+        if arguments.lstrip().startswith("***"):
+            return {"patch": arguments}
+        return parse(arguments, self.input_key)
+
+    def may_ask(self, payload: Payload, env: Mapping[str, str]) -> bool:
+        return True
+
+    def reply(self, decision: Stop, reason: str) -> str:
+        return jsontext.dumps({"permissionDecision": decision, "permissionDecisionReason": reason})
+
+
+HOST = Copilot()

@@ -1,0 +1,29 @@
+"""Gemini CLI. Any JSON on stdout outranks the exit status, and `ask` hangs a headless run."""
+
+from __future__ import annotations
+
+import os
+
+from shellguard.hosts import Call, Host, text_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.hosts import Payload
+
+
+class Gemini(Host):
+    name = "gemini"
+    project_variable = "GEMINI_PROJECT_DIR"
+    shell_tools = ("run_shell_command",)
+    write_tools = ("write_file", "replace")
+    read_tools = ("read_file",)
+    content_keys = ("content", "new_string")
+
+    def fill(self, call: Call, arguments: Payload) -> None:
+        super().fill(call, arguments)
+        # The payload's `cwd` takes no account of the directory that the command is to run in.
+        folder = text_at(arguments, "dir_path", default="")
+        call.cwd = os.path.normpath(os.path.join(call.cwd, folder))
+
+
+HOST = Gemini()

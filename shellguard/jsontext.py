@@ -1,0 +1,41 @@
+"""JSON through the standard library's C half: importing `json` would import `re` as well."""
+
+from __future__ import annotations
+
+import _json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class _Settings:
+    strict = True
+    object_hook = object_pairs_hook = None
+    parse_float = parse_constant = float
+    parse_int = int
+
+
+def loads(text: str) -> Any:
+    """Raises ValueError or RecursionError, as `json.loads` does."""
+    text = text.strip(" \t\r\n")
+    try:
+        value, end = _json.make_scanner(_Settings)(text, 0)  # type: ignore[arg-type]
+        if end == len(text):
+            return value
+    except (StopIteration, ValueError, SystemError):
+        pass  # The scanner cannot word an error unless `json` is loaded.
+    import json
+
+    return json.loads(text)
+
+
+def dumps(value: object) -> str:
+    """One line of ASCII."""
+    if isinstance(value, str):
+        return _json.encode_basestring_ascii(value)
+    if isinstance(value, dict):
+        return "{" + ",".join([f"{dumps(key)}:{dumps(each)}" for key, each in value.items()]) + "}"
+    if isinstance(value, (list, tuple)):
+        return "[" + ",".join(map(dumps, value)) + "]"
+    return "null" if value is None else repr(value).lower()
