@@ -1,0 +1,77 @@
+"""Sum up the hook's call log: verdicts, rules, recent denials, and how long calls take."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from typing import Any
+
+from shellguard import locations, log
+from shellguard.cli.terminal import Failure, console
+from shellguard.replay import jsonreport, report
+from shellguard.replay.display import COLOURS, Page, counted, duration
+from shellguard.replay.records import ReplayError
+from shellguard.replay.sources import Source
+from shellguard.replay.stats import Stats
+
+UNUSABLE = 2
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "logs", nargs="*", metavar="LOG", help="a call log, or - for stdin (default: this user's)"
+    )
+    parser.add_argument("--json", action="store_true", help="print the report as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    own = locations.call_log(os.environ)
+    stats = Stats()
+    try:
+        for path in args.logs or log.files(own):
+            stats.read(Source(path))
+    except ReplayError as error:
+        raise Failure(str(error), UNUSABLE) from None
+    if args.json:
+        jsonreport.write(stats.document(), sys.stdout)
+    elif stats.calls:
+        _show(stats, Page(console()))
+    else:
+        page = Page(console())
+        page.line(f"No calls are logged in {', '.join(args.logs) or own}.")
+        page.line("If an agent has run here, `shellguard doctor` checks that the hook is wired.")
+    return 0
+
+
+def _show(stats: Stats, page: Page) -> None:
+    period = f" from {stats.first} to {stats.last}" if stats.first else ""
+    page.heading(counted(stats.calls, "call") + period)
+    page.verdicts(stats.verdicts)
+    page.rankings({f"Most-hit {name}": counts for name, counts in stats.by.items()})
+    if denials := list(stats.denials()):
+        page.heading("Recent denials")
+    for entry in denials:
+        verdict = (entry["verdict"], f"bold {COLOURS[entry['verdict']]}")
+        reason = entry.get("cause") or " ".join(
+            [*entry.get("codes", ()), *entry.get("paths", ())[:1]]
+        )
+        page.line("  ", (entry.get("time", "-"), "cyan"), "  ", verdict, f"  {reason}")
+        if subject := _subject(entry):
+            page.command(subject)
+    summaries = {stage: times.summary() for stage, times in stats.stages.items()}
+    page.table(
+        ["Time by stage", *summaries["total"]],
+        ([stage, *map(duration, times.values())] for stage, times in summaries.items()),
+    )
+    page.heading("Time in total")
+    page.histogram(stats.stages["total"])
+    page.heading("Slowest calls")
+    for entry in stats.slowest():
+        page.command(_subject(entry) or "(no call)", lead=f"{duration(entry['ms']['total']):>10}")
+    report.problems(stats.problems, page)
+
+
+def _subject(entry: dict[str, Any]) -> str:
+    files = entry.get("writes") or entry.get("reads") or ()
+    return str(entry.get("command") or " ".join([entry.get("tool", ""), *files]))

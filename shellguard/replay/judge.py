@@ -1,0 +1,143 @@
+"""Judges calls through the library. What it gives back is small, and has its secrets masked."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import time
+from collections.abc import Mapping, Sequence
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from shellguard import Change, Finding, PolicyError, Verdict, check, credentials, locations
+from shellguard.model import paths
+from shellguard.replay.cases import RIGHT_ANSWERS
+from shellguard.replay.places import Place, Places
+from shellguard.replay.records import Call
+
+if TYPE_CHECKING:
+    from shellguard.replay.crosscheck import Comparison
+
+
+class Settings(NamedTuple):
+    env: Mapping[str, str]
+    root: str | None = None
+    policy: str | None = None
+    cross_check: bool = False
+    fingerprints: bool = False
+
+
+class Job(NamedTuple):
+    file: str
+    call: Call
+    earlier: tuple[str, ...] | None = None
+    """The verdicts that the baseline has for this call, if there is a baseline."""
+
+
+class Outcome(NamedTuple):
+    decision: str
+    ms: float
+    writes: bool
+    missing: str | None
+    """The directory, if it does not exist."""
+    fingerprint: str | None
+    comparison: Comparison | None
+    entry: dict[str, Any] | None
+    """What a report lists, if there is any reason to list this call."""
+
+
+def fingerprint(call: Call) -> str:
+    """Names a call across runs, wherever its line has moved. Credentials do not go into it."""
+    text = f"{call.cwd}\0{credentials.mask(call.command)}"
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()
+
+
+class Judge:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._places = Places(settings.root, settings.policy, settings.env)
+
+    def batch(self, jobs: Sequence[Job]) -> list[Outcome | PolicyError]:
+        outcomes: list[Outcome | PolicyError] = []
+        with _Blame() as blame:
+            for blame.job in jobs:
+                try:
+                    outcomes.append(self._judge(blame.job))
+                except PolicyError as error:
+                    outcomes.append(error)
+        return outcomes
+
+    def _judge(self, job: Job) -> Outcome:
+        call = job.call
+        place = self._places.find(call.cwd, call.project)
+        started = time.perf_counter()
+        verdict = check(
+            call.command, cwd=place.cwd, policy=place.policy, env=place.env, fs=place.fs
+        )
+        ms = (time.perf_counter() - started) * 1000
+        comparison = None
+        if self._settings.cross_check:
+            from shellguard.replay.crosscheck import compare
+
+            comparison = compare(call.command)
+        is_listed = (
+            verdict.findings
+            or (job.earlier and "pass" not in job.earlier)
+            or (call.label and "pass" not in RIGHT_ANSWERS[call.label])
+            or (comparison and comparison.unseen)
+        )
+        return Outcome(
+            verdict.decision,
+            ms,
+            any(isinstance(effect, Change) for effect in verdict.effects),
+            place.cwd if place.is_missing else None,
+            fingerprint(call) if self._settings.fingerprints else None,
+            comparison,
+            _entry(job, verdict, place) if is_listed else None,
+        )
+
+
+class _Blame:
+    """Adds the record's file and line to the traceback of a fault in analysis."""
+
+    job: Job
+
+    def __enter__(self) -> _Blame:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
+        if error:
+            error.add_note(f"while replaying {self.job.file}:{self.job.call.line}")
+
+
+def _entry(job: Job, verdict: Verdict, place: Place) -> dict[str, Any]:
+    return {
+        "file": job.file,
+        "line": job.call.line,
+        "verdict": verdict.decision,
+        "command": credentials.mask(job.call.command),
+        "cwd": place.cwd,
+        "findings": [_finding(each, place) for each in verdict.findings],
+    }
+
+
+def _finding(finding: Finding, place: Place) -> dict[str, Any]:
+    return {
+        "code": finding.code,
+        "message": credentials.mask(finding.message),
+        "program": credentials.mask(finding.program),
+        "path": finding.path and credentials.mask(_short(finding.path, place)),
+        "rule": finding.rule,
+        "span": finding.span,
+    }
+
+
+def _short(path: str, place: Place) -> str:
+    """Relative to the project, so that one file counts as one across checkouts."""
+    for folder, prefix in (
+        (os.path.realpath(place.policy.root), ""),
+        (locations.home(place.env), "~/"),
+    ):
+        if folder != "/" and paths.is_within(path, folder):
+            return prefix + os.path.relpath(path, folder)
+    return path

@@ -1,0 +1,117 @@
+"""Where a recorded call is replayed: its directory, its policy, and its view of the disk."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import BinaryIO, NamedTuple
+
+from shellguard import FileSystem, Policy, PolicyError, locations
+from shellguard.model import paths
+from shellguard.model.context import Kind
+
+MAX_PLACES = 512
+"""Directories whose policy is kept at hand."""
+
+_LINK = os.stat_result((stat.S_IFLNK | 0o777, 0, 0, 1, 0, 0, 0, 0, 0, 0))
+_FOLDER = os.stat_result((stat.S_IFDIR | 0o755, 0, 0, 1, 0, 0, 0, 0, 0, 0))
+
+
+class Place(NamedTuple):
+    cwd: str
+    policy: Policy
+    env: Mapping[str, str]
+    fs: FileSystem
+    is_missing: bool
+
+
+class Places:
+    """`root` is the project to replay in, and `policy` a file to use in place of any other."""
+
+    def __init__(self, root: str | None, policy: str | None, env: Mapping[str, str]) -> None:
+        self._root = root and os.path.realpath(root)
+        self._policy = policy
+        self._env = env
+        self.find = lru_cache(MAX_PLACES)(self._find)
+
+    def _find(self, cwd: str | None, project: str | None) -> Place:
+        """Raises PolicyError if the policy that applies there is bad."""
+        cwd = os.path.normpath(os.path.join(self._root or os.getcwd(), cwd or "."))
+        project, fs = project or cwd, FileSystem()
+        if self._root:
+            if not paths.is_within(cwd, self._root):
+                old = self._former_root(project, self._root)
+                if paths.is_within(cwd, old):
+                    cwd = os.path.normpath(f"{self._root}/{os.path.relpath(cwd, old)}")
+                # A session that was started in `~` must not take ~/.ssh along.
+                if not any(
+                    paths.is_within(p, old) for p in (self._root, locations.home(self._env))
+                ):
+                    fs = _Moved(old, self._root)
+            project = self._root
+        if self._policy:
+            policy = Policy.from_file(
+                self._policy, root=self._root or project_root(project, self._env)
+            )
+        else:
+            policy = Policy.load(project, cwd=cwd, env=self._env)
+        env = {**self._env, "CLAUDE_PROJECT_DIR": project, "PWD": cwd}
+        return Place(cwd, policy, env, fs, not os.path.isdir(cwd))
+
+    def _former_root(self, start: str, root: str) -> str:
+        """The top of the project that held `start`.
+
+        If that is gone, /old/app/src is taken for a folder of /old/app when `root` has a `src` too.
+        """
+        if os.path.isdir(start):
+            return project_root(start, self._env)
+        for top in sorted(paths.ancestors(start), key=len)[1:]:
+            tail = os.path.relpath(start, top)
+            # Many a project holds a package of its own name.
+            if tail.split("/")[0] != os.path.basename(root) and os.path.isdir(f"{root}/{tail}"):
+                return top
+        return start
+
+
+def project_root(start: str, env: Mapping[str, str]) -> str:
+    try:
+        return Policy.load(start, env=env).root
+    except PolicyError:  # `--policy` may be trying out the repair
+        return start
+
+
+class _Moved(FileSystem):
+    """The disk, with a link from a project's old place to its new one.
+
+    So a command's absolute paths lead into the new project, with no change to the command's text.
+    """
+
+    def __init__(self, old: str, new: str) -> None:
+        self._old = os.path.join(os.path.realpath(os.path.dirname(old)), os.path.basename(old))
+        self._new = new
+
+    def _moved(self, path: str) -> str:
+        return self._new + path[len(self._old) :] if paths.is_within(path, self._old) else path
+
+    def lstat(self, path: str) -> os.stat_result | None:
+        if path == self._old:
+            return _LINK
+        return _FOLDER if paths.is_within(self._old, path) else super().lstat(self._moved(path))
+
+    def readlink(self, path: str) -> str | None:
+        return self._new if path == self._old else super().readlink(self._moved(path))
+
+    def entries(self, path: str) -> dict[str, Kind]:
+        found = super().entries(self._moved(path))
+        if path != self._old and paths.is_within(self._old, path):
+            name, _, deeper = self._old[len(path) :].lstrip("/").partition("/")
+            found[name] = "dir" if deeper else "link"
+        return found
+
+    def open(self, path: str) -> BinaryIO | None:
+        return super().open(self._moved(path))
+
+    def git(self, cwd: str, args: Sequence[str]) -> bytes | None:
+        return super().git(self._moved(cwd), args)

@@ -1,0 +1,119 @@
+"""Sums up the hook's call log. It reports what was recorded, and judges nothing again."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
+from typing import Any
+
+from shellguard import credentials, log
+from shellguard.replay import jsonstream
+from shellguard.replay.latency import Latency
+from shellguard.replay.records import Problem, ReplayError
+from shellguard.replay.sources import Source
+from shellguard.replay.spill import Counts, Spool
+
+LISTED = 10
+"""Recent denials, and slowest calls."""
+VERDICTS = ("pass", "ask", "deny", "failed")
+REPORT_VERSION = 1
+
+_TEXTS = ("time", "tool", "cwd", "command", "cause")
+_LISTS = ("codes", "paths", "rules", "writes", "reads")
+
+
+class Stats:
+    def __init__(self) -> None:
+        self.verdicts = Counter(dict.fromkeys(VERDICTS, 0))
+        self.by = {"codes": Counts(), "rules": Counts(), "paths": Counts()}
+        self.stages: dict[str, Latency] = defaultdict(Latency)
+        self.first = self.last = ""
+        self.problems = Spool()
+        self._denials: deque[dict[str, Any]] = deque(maxlen=LISTED)
+        self._slowest: list[tuple[float, int, dict[str, Any]]] = []
+
+    @property
+    def calls(self) -> int:
+        return self.verdicts.total()
+
+    def read(self, source: Source) -> None:
+        """Raises ReplayError if the file has records, and none is an entry of the log."""
+        calls, problems = self.calls, len(self.problems)
+        with source.open() as file:
+            for row in jsonstream.rows(jsonstream.JsonStream(file.read)):
+                fault = row.reason if isinstance(row, Problem) else _fault(row.value)
+                if fault:
+                    self.problems.append({"file": source.name, "line": row.line, "reason": fault})
+                elif not isinstance(row, Problem):
+                    self._add(row.value, {"file": source.name, "line": row.line})
+        if self.calls == calls and len(self.problems) > problems:
+            raise ReplayError(
+                f"{source.name}: expected shellguard's call log, in version {log.FORMAT_VERSION}."
+                " For other logs, use `shellguard replay`."
+            )
+
+    def _add(self, entry: dict[str, Any], place: dict[str, Any]) -> None:
+        self.verdicts[entry["verdict"]] += 1
+        for name, counts in self.by.items():
+            for key in entry.get(name) or ():
+                counts.add(key)
+        for stage, ms in entry["ms"].items():
+            self.stages[stage].add(ms)
+        if time := entry.get("time"):
+            self.first, self.last = min(self.first or time, time), max(self.last, time)
+        if entry["verdict"] in ("deny", "failed") or entry.get("answer") == "deny":
+            self._denials.append(entry | place)
+        heapq.heappush(self._slowest, (entry["ms"]["total"], self.calls, entry | place))
+        if len(self._slowest) > LISTED:
+            heapq.heappop(self._slowest)
+
+    def denials(self) -> Iterator[dict[str, Any]]:
+        """The calls that were blocked, the latest first."""
+        return map(_listed, reversed(self._denials))
+
+    def slowest(self) -> Iterator[dict[str, Any]]:
+        return (_listed(entry) for _, _, entry in sorted(self._slowest, reverse=True))
+
+    def document(self) -> dict[str, Any]:
+        return {
+            "version": REPORT_VERSION,
+            "calls": self.calls,
+            "first": self.first or None,
+            "last": self.last or None,
+            "verdicts": self.verdicts,
+            **self.by,
+            "latency_ms": {stage: times.summary() for stage, times in self.stages.items()},
+            "recent_denials": self.denials(),
+            "slowest": self.slowest(),
+            "problems": self.problems,
+        }
+
+
+def _fault(entry: dict[str, Any]) -> str | None:
+    if entry.get("v") != log.FORMAT_VERSION:
+        return f"it is not an entry of the call log, in version {log.FORMAT_VERSION}"
+    ms = entry.get("ms")
+    is_valid = {
+        "verdict": entry.get("verdict") in VERDICTS,
+        "ms": isinstance(ms, dict) and "total" in ms and all(map(_is_time, ms.values())),
+        **{name: isinstance(entry.get(name) or "", str) for name in _TEXTS},
+        **{name: _is_texts(entry.get(name) or []) for name in _LISTS},
+    }
+    return next((f'its "{name}" is not valid' for name, ok in is_valid.items() if not ok), None)
+
+
+def _is_time(value: Any) -> bool:
+    return isinstance(value, int | float) and 0 <= value < math.inf
+
+
+def _is_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
+
+
+def _listed(entry: dict[str, Any]) -> dict[str, Any]:
+    # An older version, which wrote the entry, may have known fewer kinds of credential.
+    texts = {name: credentials.mask(entry[name]) for name in _TEXTS if entry.get(name)}
+    others = ("file", "line", "verdict", *_LISTS, "ms")
+    return {name: entry[name] for name in others if entry.get(name)} | texts
