@@ -147,10 +147,10 @@ class Stream:
         path: Text | None = None,
         stored: bool = False,
     ) -> None:
-        """`after` lists the streams that `source` reads, so that a long chain can be cut short."""
+        """`after` lists the streams that `source` reads, so that too long a chain becomes unknown."""
         self.depth: int = 1 + max([stream.depth for stream in after]) if after else 0
         if self.depth > MAX_STREAM_DEPTH and callable(source):
-            source, self.depth = source(), 0
+            source, self.depth = UNKNOWN, 0
         self._source = source
         self.path = path
         """The absolute path of the file, if the stream is exactly that file."""
@@ -166,12 +166,32 @@ class Stream:
         """This stream, followed by the other."""
         if self is SILENCE or other is SILENCE:
             return other if self is SILENCE else self
-        return Stream(lambda: concat(self.value(), other.value()), after=(self, other))
+        return _Sequence(self, other)
 
     def either(self, other: Stream) -> Stream:
         if self is other:
             return self
         return Stream(lambda: join(self.value() + other.value()), after=(self, other))
+
+
+class _Sequence(Stream):
+    """One stream and then another. A thousand appends make one chain, which is read in one pass."""
+
+    __slots__ = ("_first", "_second")
+
+    def __init__(self, first: Stream, second: Stream) -> None:
+        super().__init__(self._gather, after=(second,))
+        self.depth = max(self.depth, first.depth + (not isinstance(first, _Sequence)))
+        self._first = first
+        self._second = second
+
+    def _gather(self) -> Value:
+        values = []
+        stream: Stream = self
+        while isinstance(stream, _Sequence) and callable(stream._source):
+            values.append(stream._second.value())
+            stream = stream._first
+        return concat(stream.value(), *reversed(values))
 
 
 SILENCE = Stream(EMPTY)

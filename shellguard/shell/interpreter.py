@@ -118,7 +118,7 @@ class Shell:
     ) -> Outcome:
         outcomes = []
         for cwd in join(state.cwd, limit=MAX_DIRECTORIES):
-            self.ctx.step()
+            self.ctx.step(1 + len(state.cwd) // 4)  # Joining the outcomes is the dearer part.
             with self.ctx.branch():
                 outcomes.append(run(self, node, state.set(CWD, Variable((cwd,)))))
         return any_of(outcomes)

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from shellguard.shell.expansion import Expander
     from shellguard.syntax.nodes import Simple
 
+MAX_DEPTH = 64
+"""A directory with more names in its path counts as unknown."""
+
 _STACK = " directories"
 
 
@@ -43,7 +46,7 @@ def _enter(expander: Expander, targets: Value, is_physical: bool = False) -> Out
             is_certain = False
             if ".." in target and ctx.kind(target) == "dir":
                 place = ctx.resolve(target)
-        places.append(place if len(place) < paths.MAX_PATH else ANY)
+        places.append(place if place.count("/") <= MAX_DEPTH else ANY)
     after = state.set("OLDPWD", Variable(state.cwd, EXPORTED)).set(CWD, Variable(join(places)))
     if state.own("PWD"):
         after = after.set("PWD", after.get(CWD))
