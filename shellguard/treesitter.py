@@ -29,6 +29,23 @@ def parse(package: str, source: bytes, function: str = "language") -> Node:
     return root
 
 
+def load_without_queries() -> None:
+    """Load tree-sitter for a process that is ours alone and makes no queries, as the hook's is.
+
+    Its binding imports `re` and `enum` for its query and logging features, which costs as much as
+    starting the interpreter. While it loads, a stand-in takes the place of each.
+    """
+    absent = [name for name in ("re", "enum") if name not in sys.modules]
+    stand_in = type(sys)("stand-in")
+    stand_in.__dict__.update(compile=None, IntEnum=lambda *_: None)
+    sys.modules.update(dict.fromkeys(absent, stand_in))
+    try:
+        _binding("tree_sitter")
+    finally:
+        for name in absent:
+            del sys.modules[name]
+
+
 def _binding(package: str) -> Any:
     name = f"{package}._binding"
     if name not in _bindings:
