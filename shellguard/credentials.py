@@ -43,7 +43,17 @@ _LEAST_VARIETY = 5
 _MARK = "MASKED"
 
 # What a name ends with, when its value is a secret.
-_NAMES = ("pass", "passwd", "password", "passphrase", "pwd", "secret", "token", "key", "key_base")
+_NAMES: tuple[str, ...] = (
+    "pass",
+    "passwd",
+    "password",
+    "passphrase",
+    "pwd",
+    "secret",
+    "token",
+    "key",
+    "key_base",
+)
 _NAMES += ("auth", "authorization", "credential", "credentials", "cookie")
 _SCHEMES = ("bearer ", "basic ", "token ")
 # Programs that take a secret after a short option, and that option.

@@ -35,7 +35,7 @@ def explain(verdict: Verdict, command: str, *, is_asking: bool = False) -> str:
     for finding in findings[:MAX_SHOWN]:
         lines.append(f"{finding.code} {printable(credentials.mask(finding.message))}")
         if command and finding.span != marked:
-            lines += _excerpt(command, marked := finding.span)
+            lines += excerpt(command, marked := finding.span)
     if len(findings) > MAX_SHOWN:
         lines.append(f"... and {len(findings) - MAX_SHOWN} more.")
     if not is_asking:
@@ -49,7 +49,7 @@ def failure(cause: str) -> str:
     return f"{FAILED} {printable(credentials.mask(cause))}\n{RECOVERY}"
 
 
-def _excerpt(command: str, span: Span) -> list[str]:
+def excerpt(command: str, span: Span) -> list[str]:
     """The line on which a span starts, cut to fit, and a line that marks the span."""
     start = min(span[0], len(command.rstrip("\n")))
     before = command[:start].rpartition("\n")[2].lstrip()

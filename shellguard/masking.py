@@ -108,7 +108,8 @@ class _Masker:
         return not todo
 
     def _edited(self, edits: Mapping[Span, str]) -> str:
-        parts, at = [], 0
+        parts: list[str] = []
+        at = 0
         for (start, end), text in sorted(edits.items()):
             parts += (self.text[at:start], text)
             at = end
