@@ -16,7 +16,9 @@ MAX_SEQUENCE = 100
 _DATE_FIELDS = {
     **dict.fromkeys("CdeFgGHIjklmMNqRsSTuUVwWyYz", NUMBER),
     **dict.fromkeys("Dx", f"{NUMBER}/{NUMBER}/{NUMBER}"),
-    **{"%": "%", "n": "\n", "t": "\t"},
+    "%": "%",
+    "n": "\n",
+    "t": "\t",
 }
 
 

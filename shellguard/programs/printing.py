@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from shellguard.model.escapes import unescape
-from shellguard.model.values import ANY, NUMBER, SILENCE, WORDS, Stream, Text, is_known
+from shellguard.model.values import ANY, NUMBER, WORDS, Stream, Text, is_known
+from shellguard.programs.lines import read_input
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,9 +74,5 @@ def _convert(flags: str, letter: str, value: Text) -> Text:
 
 
 def cat(ctx: Context, args: Arguments) -> Stream | None:
-    output = SILENCE
-    for path in args.operands or ["-"]:
-        if path != "-":
-            ctx.read(path)
-        output = output.then(ctx.stdin if path == "-" else ctx.content(path))
+    output = read_input(ctx, args.operands)
     return None if args.unknown else output

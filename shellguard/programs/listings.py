@@ -1,0 +1,76 @@
+"""Lists of files as values, and `ls`, which prints one."""
+
+from __future__ import annotations
+
+from shellguard.model.paths import ancestors, child
+from shellguard.model.values import FOUND, NAME, NUMBER, Stream, Text, Value, is_known, join
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from shellguard.model.context import Context, Kind
+    from shellguard.programs.options import Arguments
+
+_LONG_COLUMNS = f"{NAME} {NUMBER} {NAME} {NAME} {NUMBER} {NAME} {NUMBER} {NUMBER} "
+
+
+def listing(ctx: Context, lines: Iterable[Text], is_sure: bool) -> Value:
+    """One alternative for each line. Unless `is_sure`, the real list may be shorter or empty."""
+    value = join(lines, FOUND)
+    if not ctx.is_settled("."):
+        # After `make`, no condition may be decided from an empty list: a new file may be in it.
+        return (*(value or (ctx.fresh_name() + "\n",)), "")
+    return value if value and is_sure and all(map(is_known, value)) else (*value, "")
+
+
+def narrow(path: Text, glob: Text) -> Text:
+    """A path that ends in FOUND, given that its last name matches a glob."""
+    from shellguard.model.globs import as_text
+
+    return path + as_text(glob, FOUND).lstrip(FOUND) if path.endswith(FOUND) else path
+
+
+def walk_visible(
+    ctx: Context, root: Text, *, hidden: bool = True, ignored: bool = True
+) -> Iterator[tuple[Text, Kind]]:
+    """As `ctx.walk`; if asked, without dot files or what git ignores, as `rg` and `fd` go."""
+    skipped: set[Text] = set()
+    if not ignored:
+        question = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
+        answer = ctx.derive(cwd=root).git(question) or b""
+        skipped = {"/" + path.rstrip("/") for path in answer.decode(errors="replace").split("\0")}
+        skipped.discard("/")
+    for path, kind in ctx.walk(root):
+        rooted = "/" + path
+        if (hidden or "/." not in rooted) and skipped.isdisjoint((rooted, *ancestors(rooted))):
+            yield path, kind
+
+
+def ls(ctx: Context, args: Arguments) -> Stream:
+    def lines() -> Iterator[Text]:
+        for operand in args.operands or ["."]:
+            kind = ctx.kind(operand)
+            if kind != "missing" and (kind != "dir" or args.has("-d")):
+                yield operand + "/" * (kind == "dir" and args.has("-p"))
+            if kind in ("dir", "unknown") and not args.has("-d"):
+                if kind == "dir" and (len(args.operands) > 1 or args.has("-R")):
+                    yield operand + ":"
+                yield from _names(ctx, args, operand)
+
+    columns = _LONG_COLUMNS if args.has("-l") else ""
+    is_sure = not (args.unknown or args.has("-I"))
+    return ctx.later(lambda: listing(ctx, (f"{columns}{line}\n" for line in lines()), is_sure))
+
+
+def _names(ctx: Context, args: Arguments, folder: Text) -> Iterator[Text]:
+    from shellguard.model.globs import matches
+
+    paths = [path for path, _ in ctx.walk(folder)] if args.has("-R") else ctx.names(folder)
+    ctx.step(len(paths) // 8)
+    for path in paths:
+        name = path.rpartition("/")[2]
+        is_hidden = "/." in f"/{path}" and not args.has("-a")
+        if not (is_hidden or any(matches(pattern, name) for pattern in args.values("-I"))):
+            is_marked = args.has("-p") and ctx.kind(child(folder, path), follow=False) == "dir"
+            yield name + "/" * is_marked
