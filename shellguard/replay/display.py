@@ -60,7 +60,7 @@ class Page:
         """The line that holds a span, with the span marked unless it is all of the command."""
         whole = (len(command) - len(command.lstrip()), len(command))
         start, end = span or whole
-        text, marks = denials._excerpt(command, (start, end))
+        text, marks = denials.excerpt(command, (start, end))
         others = command.strip().count("\n")
         self.line(lead, text, (f"  (+{counted(others, 'line')})" if others else "", "dim"))
         if marks.count("^") < len(text.strip()) and span:
