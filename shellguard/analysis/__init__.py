@@ -6,7 +6,7 @@ from shellguard import shell
 from shellguard.analysis.ledger import MAX_DEPTH, Ledger
 from shellguard.analysis.process import Process
 from shellguard.model.effects import Analysis, LimitReached, Opaque, Unparsable
-from shellguard.model.values import UNKNOWN, UNKNOWN_STREAM, Value
+from shellguard.model.values import NAME, UNKNOWN, UNKNOWN_STREAM, Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +37,8 @@ def analyze(
     def getenv(name: str) -> Value | None:
         if name in env:
             return (env[name],)
+        if name in ("USER", "LOGNAME"):
+            return (NAME,)
         return None if name in _UNSET_IF_ABSENT else UNKNOWN
 
     ledger = Ledger(len(command), cwd, fs, user_grammars)

@@ -50,6 +50,7 @@ class Disk:
         self.disturbed = False
         """Whether something has happened whose targets are not known."""
         self.branches: tuple[int, ...] = (0,)
+        self.log: list[Node] = []
         self._clock = 0
         self._now: int | None = None
         self._history: dict[Text, list[Node]] = {}
@@ -69,6 +70,7 @@ class Disk:
 
     def put(self, path: Text, node: Node) -> None:
         node.time, node.branch = self.tick(), self.branches[-1]
+        self.log.append(node)
         self._history.setdefault(path, []).append(node)
         if node.kind == "missing":
             self._removals.setdefault(path, []).append(node)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shellguard.analysis.disk import Node
+from shellguard.analysis.ledger import Branch, Ledger
 from shellguard.model import paths
 from shellguard.model.effects import Change, Read, Span
 from shellguard.model.values import (
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
     from typing import BinaryIO
 
-    from shellguard.analysis.ledger import Ledger
     from shellguard.model.context import Kind
     from shellguard.model.effects import ChangeKind
 
@@ -162,19 +162,32 @@ class Files:
             return
         is_removal = kind in ("delete", "rename")
         follow = not is_removal if follow is None else follow
-        for target, via in self._targets(path, follow, hard=follow and not is_removal):
-            if kind in ("create", "mkdir"):
-                if FOUND in target or disk.kinds(target).isdisjoint(("missing", "unknown")):
-                    continue
-                if kind == "mkdir":
-                    self._make_parents(target)
-            self._record(kind, target, tree, via)
-            if is_removal:
-                disk.put(target, Node("missing"))
-            elif kind == "mkdir":
-                disk.put(target, Node("dir"))
-            elif kind != "mode" and not tree:
-                self._store(target, SILENCE if kind == "create" else content, kind == "append")
+        targets = self._targets(path, follow, hard=follow and not is_removal)
+        with Branch(disk) as branch:
+            for target, via in targets:
+                self._change(kind, target, via, tree, content)
+            if len(targets) == 1:
+                branch.confirm()
+
+    def _change(
+        self,
+        kind: ChangeKind,
+        target: Text,
+        via: tuple[Text, ...],
+        tree: bool,
+        content: Stream | None,
+    ) -> None:
+        disk = self.ledger.disk
+        is_new = kind in ("create", "mkdir")
+        if is_new and (FOUND in target or disk.kinds(target).isdisjoint(("missing", "unknown"))):
+            return
+        if kind == "mkdir":
+            self._make_parents(target)
+        self._record(kind, target, tree, via)
+        if kind in ("delete", "rename", "mkdir"):
+            disk.put(target, Node("dir" if is_new else "missing"))
+        elif kind != "mode" and not tree:
+            self._store(target, SILENCE if is_new else content, kind == "append")
 
     def store(self, path: Text, content: Stream, *, appends: bool = False) -> None:
         for target, _ in self._targets(path, follow=True, hard=True):

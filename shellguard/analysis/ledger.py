@@ -54,13 +54,23 @@ class Ledger:
 
 
 class Branch:
-    __slots__ = ("_disk",)
+    """See `model.context.Branch`."""
+
+    __slots__ = ("_disk", "_start")
 
     def __init__(self, disk: Disk) -> None:
         self._disk = disk
+        self._start = len(disk.log)
 
-    def __enter__(self) -> None:
+    def __enter__(self) -> Branch:
         self._disk.branches += (self._disk.tick(),)
+        return self
 
     def __exit__(self, *_: object) -> None:
         self._disk.branches = self._disk.branches[:-1]
+
+    def confirm(self) -> None:
+        outer, own = self._disk.branches[-2:]
+        for node in self._disk.log[self._start :]:
+            if node.branch == own:
+                node.branch = outer

@@ -20,6 +20,13 @@ if TYPE_CHECKING:
 Kind = Literal["file", "dir", "link", "other", "missing", "unknown"]
 
 
+class Branch(Protocol):
+    """Code that may not run: once it is left, its changes to files are only possibilities."""
+
+    def confirm(self) -> None:
+        """It turned out to run on every path, so its changes stand."""
+
+
 class Context(Protocol):
     """One process as analysis sees it. Paths may be relative to `cwd`, and may hold holes."""
 
@@ -50,8 +57,7 @@ class Context(Protocol):
     def nested(self) -> AbstractContextManager[None]:
         """One more level of nesting, such as a function call. Raises LimitReached."""
 
-    def branch(self) -> AbstractContextManager[None]:
-        """Code that may not run: once it is left, its changes to files are only possibilities."""
+    def branch(self) -> AbstractContextManager[Branch]: ...
 
     @property
     def user_grammars(self) -> Mapping[str, Mapping[str, Any]]:

@@ -77,21 +77,28 @@ def _act(ctx: Context, grammar: Grammar, args: Sequence[Text]) -> Stream | None:
     table = grammar.table
     if not (table.get("effects") or "handler" in table or "prints" in table):
         return None
-    outputs: list[Stream | None] = []
-    for reading in grammar.options.parse(args):
-        ctx.step()
-        here = _enter(ctx, grammar, reading)
-        if reading.unknown and not grammar.inherited("partial", False):
-            here.opaque("program", f"{ctx.program} has an unknown option", reading.unknown)
-        output = None
-        for effect in table.get("effects", ()):
-            output = _report(here, effect, reading) or output
-        if "handler" in table:
-            output = _handler(table["handler"])(here, reading) or output
-        if "prints" in table:
-            output = _printed(here, table["prints"], reading)
-        outputs.append(output)
+    readings = grammar.options.parse(args)
+    if len(readings) == 1:
+        return _act_on(ctx, grammar, readings[0])
+    outputs = []
+    for reading in readings:
+        with ctx.branch():
+            outputs.append(_act_on(ctx, grammar, reading))
     return _either(ctx, outputs)
+
+
+def _act_on(ctx: Context, grammar: Grammar, reading: Arguments) -> Stream | None:
+    table = grammar.table
+    ctx.step()
+    ctx = _enter(ctx, grammar, reading)
+    if reading.unknown and not grammar.inherited("partial", False):
+        ctx.opaque("program", f"{ctx.program} has an unknown option", reading.unknown)
+    output = None
+    for effect in table.get("effects", ()):
+        output = _report(ctx, effect, reading) or output
+    if "handler" in table:
+        output = _handler(table["handler"])(ctx, reading) or output
+    return _printed(ctx, table["prints"], reading) if "prints" in table else output
 
 
 def _enter(ctx: Context, grammar: Grammar, reading: Arguments) -> Context:

@@ -12,6 +12,7 @@ from shellguard.model import globs
 from shellguard.model.values import (
     ANY,
     EMPTY,
+    FOUND,
     UNKNOWN,
     WORDS,
     Text,
@@ -125,7 +126,10 @@ class Expander(Scope):
         hidden = self.option("dotglob") or self.state.own("GLOBIGNORE") is not None
         wanted = globs.either_case(pattern) if self.option("nocaseglob") else pattern
         found = self.ctx.glob(wanted, dot=hidden)
-        return found or [globs.unescape(pattern)] * (not self.option("nullglob"))
+        # A pattern that matches nothing stays as it is.
+        is_matched = any(is_known(path) or FOUND in path for path in found) or not is_known(pattern)
+        stays = not ((found and is_matched) or self.option("nullglob"))
+        return found + [globs.unescape(pattern)] * stays
 
     def _tildes(self, parts: list[Part], is_assigned: bool) -> Sequence[Part | Value]:
         """The parts, with a leading `~` as its value. Bash does that in `of=~/x` too."""

@@ -88,7 +88,11 @@ def in_frame(
     depth = len(shell.frames)
     if not keeps_arguments:
         state = make_local(shell, ARGUMENTS, state).set(ARGUMENTS, Variable((array(argv[1:]),)))
-    outcome = run(state).join(frame.returned)
+    with shell.ctx.branch() as branch:
+        outcome = run(state)
+        if frame.returned is NEVER:
+            branch.confirm()
+    outcome = outcome.join(frame.returned)
     del shell.frames[depth - 1 :]
 
     def leave(after: State) -> State:

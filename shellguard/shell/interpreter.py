@@ -208,14 +208,18 @@ class Shell:
     def _if(self, node: nodes.If, state: State) -> Outcome:
         outcomes = []
         rest: State | None = state
-        with self.ctx.branch():
-            for condition, body in node.arms:
+        with self.ctx.branch() as branch:
+            is_decided = True
+            for condition, body in [*node.arms, (nodes.Series([]), node.otherwise)]:
                 if rest is None:
                     break
                 tested = self.run(condition, rest)
                 rest = tested.otherwise()
-                outcomes.append(self.maybe(body, tested.success))
-            outcomes.append(self.maybe(node.otherwise, rest))
+                is_decided = is_decided and not (tested.success and rest)
+                if tested.success:
+                    outcomes.append((self.run if is_decided else self.maybe)(body, tested.success))
+            if is_decided:
+                branch.confirm()
         return any_of(outcomes)
 
     def maybe(self, node: Command, state: State | None) -> Outcome:

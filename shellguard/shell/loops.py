@@ -85,7 +85,11 @@ def run_for(shell: Shell, node: nodes.For, state: State) -> Outcome:
     for item in items:
         if head is not None:
             loop.continued = None
-            head = either(shell.maybe(node.body, bind(head, (item,))).onward(), loop.continued)
+            with shell.ctx.branch() as branch:
+                head = shell.run(node.body, bind(head, (item,))).onward()
+                if not (loop.continued or loop.broken):
+                    branch.confirm()
+            head = either(head, loop.continued)
     shell.unrolled = outer
     shell.loops.pop()
     after = either(head, loop.broken)

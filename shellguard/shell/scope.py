@@ -10,6 +10,7 @@ from shellguard.shell.state import (
     INTEGER,
     LOOSE,
     LOWER,
+    READONLY,
     REFERENCE,
     UPPER,
     Array,
@@ -102,7 +103,7 @@ class Scope:
                 ]
                 self.ctx.step(len(shapes[0]) // 64)
                 new = Variable(tuple(shapes), flags)
-        self.state = self.state.set(name, new)
+        self.state = self.state.set(name, old.join(new) if READONLY in flags else new)
 
     def assign_array(self, name: str, rows: Sequence[Array], is_loose: bool = False) -> None:
         name = self.target(name)

@@ -20,7 +20,7 @@ Array = tuple[tuple[str, Text], ...]
 Shape = Text | Array | None
 """What a variable holds on one path: a text, an array, or nothing."""
 
-EXPORTED, REFERENCE, ASSOCIATIVE, INTEGER, LOWER, UPPER = "xnAilu"
+EXPORTED, REFERENCE, ASSOCIATIVE, INTEGER, LOWER, UPPER, READONLY = "xnAilur"
 LOOSE = "~"
 """An array whose length and order are unknown: any index may give any of its elements."""
 

@@ -116,4 +116,5 @@ def _predicts(change, path):
     places = [path, *ancestors(path)] if change.tree else [path]
     pattern = globs.escape(change.target)
     # A new file's new folders come with it.
-    return is_within(change.target, path) or any(globs.may_match(pattern, p) for p in places)
+    is_parent = change.kind != "create" and is_within(change.target, path)
+    return is_parent or any(globs.may_match(pattern, p) for p in places)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from shellguard.model import paths
-from shellguard.model.values import ANY, WORDS, Stream, Text, Value, is_known, join
+from shellguard.model.values import ANY, UNKNOWN_STREAM, WORDS, Stream, Text, Value, is_known, join
 from shellguard.shell.builtins import split_flags
-from shellguard.shell.state import CWD, EXPORTED, Outcome, Variable, array, elements
+from shellguard.shell.state import CWD, EXPORTED, Outcome, State, Variable, array, elements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,20 +47,22 @@ def _enter(expander: Expander, targets: Value, is_physical: bool = False) -> Out
             if ".." in target and ctx.kind(target) == "dir":
                 place = ctx.resolve(target)
         places.append(place if place.count("/") <= MAX_DEPTH else ANY)
+    return Outcome(_moved(state, places), None if is_certain else state)
+
+
+def _moved(state: State, places: Sequence[Text]) -> State:
     after = state.set("OLDPWD", Variable(state.cwd, EXPORTED)).set(CWD, Variable(join(places)))
-    if state.own("PWD"):
-        after = after.set("PWD", after.get(CWD))
-    return Outcome(after, None if is_certain else state)
+    return after.set("PWD", after.get(CWD)) if state.own("PWD") else after
 
 
 def pushd(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
-    state = expander.state
+    state = expander.state = expander.shell.emit(expander.state, UNKNOWN_STREAM)
     stacks = [elements(shape) for shape in state.get(_STACK).shapes]
     operand = argv[-1] if argv[1:] else "+1"
     if (operand[:1] in ("+", "-") and operand[1:].isdigit()) or "-n" in argv:
         # The stack is rotated: any of its directories may come out on top.
         places = join([*state.cwd, *(place for stack in stacks for place in stack)])
-        after = state.set(CWD, Variable(places)).set(_STACK, Variable((array([ANY]),)))
+        after = _moved(state, places).set(_STACK, Variable((array([ANY]),)))
         return Outcome(after, state)
     pushed = Variable(tuple([array([*stack, expander.ctx.cwd]) for stack in stacks]))
     outcome = cd(expander, argv, node)
@@ -68,14 +70,14 @@ def pushd(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
 
 
 def popd(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
-    state = expander.state
+    state = expander.state = expander.shell.emit(expander.state, UNKNOWN_STREAM)
     stacks = [elements(shape) for shape in state.get(_STACK).shapes]
     tops = join(stack[-1] for stack in stacks if stack)
     if not tops:
         return Outcome(None, state)
     rest = [array(stack[:-1] if is_known(stack[-1]) else stack) for stack in stacks if stack]
     places = tops + state.cwd if argv[1:] else tops
-    after = state.set(CWD, Variable(join(places))).set(_STACK, Variable(tuple(rest)))
+    after = _moved(state, places).set(_STACK, Variable(tuple(rest)))
     return Outcome(after, None if all(stacks) else state)
 
 

@@ -44,9 +44,13 @@ def read(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
         return Outcome(expander.state, expander.state)
     names = names or ["REPLY"]
     rows = [_split(line, separators, len(names)) for line in lines or [""]]
+    for name in names:
+        expander.assign(name, ("",))
+    at_end = expander.state
     for index, name in enumerate(names):
         expander.assign(name, join(row[index] if index < len(row) else "" for row in rows))
-    return Outcome(expander.state if lines else None, expander.state)
+    # A last line without its delimiter is read, and yet `read` fails.
+    return Outcome(expander.state if lines else None, expander.state, at_end)
 
 
 def _split(line: Text, separators: str, count: int) -> list[Text]:

@@ -9,6 +9,7 @@ from shellguard.shell.state import (
     ARGUMENTS,
     EXPORTED,
     LOOSE,
+    READONLY,
     REFERENCE,
     UNSET,
     Outcome,
@@ -31,6 +32,8 @@ _ATTRIBUTES = "xAilu"
 
 def declare(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
     """`declare`, `typeset`, `local`, `export` and `readonly`."""
+    if argv[0] == "local" and not expander.shell.frames:
+        return Outcome(None, expander.state)
     flags, operands = split_flags(argv)
     added = "".join(flag for flag in flags if flag in _ATTRIBUTES)
     added += EXPORTED * (argv[0] == "export" and "n" not in flags)
@@ -49,9 +52,10 @@ def declare(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
         expander.state = state.set(name, new)
 
     def finish(name: str) -> None:
-        if is_reference:
-            variable = expander.state.get(name)
-            expander.state = expander.state.set(name, Variable(variable.shapes, REFERENCE))
+        """These two attributes take hold only once the value is in."""
+        late = REFERENCE * is_reference + READONLY * (argv[0] == "readonly" or "r" in flags)
+        variable = expander.state.get(name)
+        expander.state = expander.state.set(name, Variable(variable.shapes, variable.flags + late))
 
     for assignment in node.declared:
         introduce(assignment.name)
