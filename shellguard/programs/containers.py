@@ -1,9 +1,9 @@
-"""Where docker and its kin touch the host's files: bind mounts and `cp`."""
+"""Where a container touches the host's files: its bind mounts."""
 
 from __future__ import annotations
 
-from shellguard.model.paths import basename, child, is_within
-from shellguard.model.values import ANY, Text
+from shellguard.model.paths import child, is_within
+from shellguard.model.values import Stream, Text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,37 +41,6 @@ def _writable_mounts(args: Arguments) -> Iterator[tuple[Text, Text]]:
             yield fields.get("source") or fields.get("src", "."), target.rstrip("/")
 
 
-def copy(ctx: Context, args: Arguments) -> None:
-    """`docker cp`, `kubectl cp`, `aws s3 cp` and the like: an end with a colon is not local."""
-    if len(args.operands) < 2:
-        return
-    *sources, target = args.operands
-    is_tree = "--recursive" in args.options.spellings and args.has("--recursive")
-    for source in sources:
-        if _is_local(source):
-            ctx.read(source, tree=True)
-        if not _is_local(target):
-            continue
-        if is_tree or source.endswith(("/.", "/", "*")):
-            _fill(ctx, target)
-        elif target.endswith("/") or ctx.kind(target) == "dir":
-            ctx.change("write", child(target, basename(source.rpartition(":")[2])), tree=True)
-        else:
-            ctx.change("write", target)
-
-
-def synchronize(ctx: Context, args: Arguments) -> None:
-    """`aws s3 sync SOURCE TARGET`."""
-    for source, target in zip(args.operands[:1], args.operands[1:2], strict=False):
-        if _is_local(source):
-            ctx.read(source, tree=True)
-        if _is_local(target):
-            _fill(ctx, target)
-
-
-def _fill(ctx: Context, folder: Text) -> None:
-    ctx.change("write", child(folder, ANY))
-
-
-def _is_local(path: Text) -> bool:
-    return path != "-" and ":" not in path.partition("/")[0]
+def compose(ctx: Context, _: Arguments) -> Stream:
+    """`docker compose` is `docker-compose`."""
+    return ctx.run(["docker-compose", *ctx.args[ctx.args.index("compose") + 1 :]])

@@ -18,4 +18,7 @@ def install(ctx: Context, args: Arguments) -> None:
         answer = ctx.git(["rev-parse", "--git-common-dir"])
         git = answer.decode(errors="surrogateescape").strip() if answer else git
     for hook in args.values("--hook-type") or ["pre-commit"]:
-        ctx.change("write", child(git, f"hooks/{hook}"))
+        path = child(git, f"hooks/{hook}")
+        if ctx.program == "pre-commit" and ctx.kind(path) != "missing":
+            ctx.change("write", f"{path}.legacy")
+        ctx.change("write", path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shellguard import jsontext
 from shellguard.model import globs
 from shellguard.model.paths import child, is_within, parent
 from shellguard.model.values import UNKNOWN_STREAM, Stream, Text, is_known
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 MANIFEST = "package.json"
 _MEMBERS = ("*/package.json", "*/*/package.json", "*/*/*/package.json")
 _SHORT_NAMES = {"t": "test", "tst": "test"}
+_OWN_NAMES = ("test", "start", "stop", "restart", *_SHORT_NAMES)
 
 
 def run_script(ctx: Context, name: Text, args: Sequence[Text] = ()) -> Stream | None:
@@ -42,10 +44,8 @@ def run_script(ctx: Context, name: Text, args: Sequence[Text] = ()) -> Stream | 
 def _manifests(source: Stream) -> Iterator[dict[str, Any]]:
     for text in source.value():
         if is_known(text):
-            import json
-
             try:
-                manifest = json.loads(text)
+                manifest = jsontext.loads(text.removeprefix("\ufeff"))
             except (ValueError, RecursionError):
                 continue
             if isinstance(manifest, dict):
@@ -84,20 +84,31 @@ def members(ctx: Context, selectors: Sequence[Text]) -> list[Context]:
     return found or [ctx]
 
 
-def run(ctx: Context, args: Arguments) -> Stream | None:
+def run(ctx: Context, args: Arguments) -> None:
     """`npm run NAME ARGS`."""
     if args.operands:
         name, *given = _without_dashes(args.operands)
-        for package in packages(ctx, args):
-            if not run_script(package, _SHORT_NAMES.get(name, name), given):
-                package.opaque("program", f"the script {name} cannot be found", given)
-    return None
+        _run_everywhere(ctx, args, name, given)
+
+
+def run_own_name(ctx: Context, args: Arguments) -> None:
+    """`npm test` is `npm run test`."""
+    name = next(arg for arg in ctx.args if arg in _OWN_NAMES)
+    _run_everywhere(ctx, args, name, args.operands)
+
+
+def _run_everywhere(ctx: Context, args: Arguments, name: Text, given: Sequence[Text]) -> None:
+    for package in packages(ctx, args):
+        if not run_script(package, _SHORT_NAMES.get(name, name), given):
+            package.opaque("program", f"the script {name} cannot be found", given)
 
 
 def run_or_execute(ctx: Context, args: Arguments) -> Stream | None:
     """`pnpm NAME` and `yarn NAME`: the script, or else the installed program, of that name."""
     if not args.operands:
-        return install(ctx, args) if ctx.program == "yarn" and not args.order else None
+        if ctx.program == "yarn" and not args.has("--version"):
+            install(ctx, args)
+        return None
     name, *given = _without_dashes(args.operands)
     outputs = [
         run_script(package, _SHORT_NAMES.get(name, name), given) or package.run([name, *given])

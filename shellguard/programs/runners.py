@@ -55,8 +55,8 @@ def python_project(ctx: Context, args: Arguments) -> Stream | None:
 
 
 def after_dashes(ctx: Context, args: Arguments) -> Stream | None:
-    """`mise exec node@22 -- COMMAND`, or its `-c CODE`."""
-    if code := args.value("-c"):
+    """`mise exec node@22 -- COMMAND`, or its `--command CODE`."""
+    if code := args.value("--command"):
         return ctx.run_code("shell", code)
     if args.dashes is None:
         return ctx.run([word for word in args.operands if "@" not in word])

@@ -28,7 +28,7 @@ _AS_GROUP = str.maketrans({"{": "@(", ",": "|", "}": ")"})
 def source_files(
     ctx: Context, path: Text, extensions: Sequence[str], ignore: Sequence[Text] = ()
 ) -> list[Text]:
-    """`ignore` names files in gitignore syntax. They do not excuse a file that is named outright."""
+    """`ignore` names files in gitignore syntax, which do not excuse a file named outright."""
     endings = tuple(end if end.startswith(".") else f".{end}" for end in extensions)
     if path == "..." or path.endswith("/..."):
         path = path[:-3] or "."
@@ -37,7 +37,7 @@ def source_files(
     kind = ctx.kind(path)
     if kind == "file" or (kind == "unknown" and path.endswith(endings)):
         return [path]
-    roots = _matches(ctx, path) if kind == "missing" else [path]
+    roots = expand_glob(ctx, path) if kind == "missing" else [path]
     found: list[Text] = []
     for root in roots:
         is_folder = not root.endswith(endings) and ctx.kind(root) in ("dir", "unknown")
@@ -60,7 +60,7 @@ def _fitting(path: Text, endings: Sequence[str]) -> list[Text]:
     return [start + ending for ending in endings]
 
 
-def _matches(ctx: Context, pattern: Text) -> list[Text]:
+def expand_glob(ctx: Context, pattern: Text, *, dot: bool = True) -> list[Text]:
     """What a quoted glob such as `"src/**/*.{ts,tsx}"` matches."""
     if globs.literal(pattern) is not None and "{" not in pattern:
         return []
@@ -68,9 +68,11 @@ def _matches(ctx: Context, pattern: Text) -> list[Text]:
     choices, _, tail = rest.partition("}")
     if "/" in choices:
         return [
-            path for choice in choices.split(",") for path in _matches(ctx, head + choice + tail)
+            path
+            for choice in choices.split(",")
+            for path in expand_glob(ctx, head + choice + tail, dot=dot)
         ]
-    return ctx.glob(pattern.translate(_AS_GROUP) if rest else pattern, dot=True)
+    return ctx.glob(pattern.translate(_AS_GROUP) if rest else pattern, dot=dot)
 
 
 def _below(ctx: Context, folder: Text) -> Iterable[Text]:
@@ -94,7 +96,7 @@ class _Ignored:
         self._real: dict[Text, Text] = {}
         texts = ctx.content(name).value()
         if len(texts) == 1 and is_known(texts[0]):
-            for line in map(str.strip, texts[0].splitlines()):
+            for line in map(str.strip, texts[0].removeprefix("\ufeff").splitlines()):
                 if line and line[0] != "#":
                     self._add(line)
 
