@@ -102,7 +102,8 @@ def _characters(spec: str) -> str | None:
     """The characters of one of tr's sets, in order; None for the rare forms."""
     from shellguard.model.globs import matcher
 
-    spec, chars, at = unescape(spec), [], 0
+    chars: list[str] = []
+    spec, at = unescape(spec), 0
     while at < len(spec):
         if spec.startswith("[:", at) and (end := spec.find(":]", at, at + 12)) > 0:
             chars += filter(matcher(f"[{spec[at : end + 2]}]"), map(chr, range(128)))

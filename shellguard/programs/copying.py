@@ -80,6 +80,11 @@ def ln(ctx: Context, args: Arguments) -> None:
             ctx.link(origin, target, symbolic=args.has("-s"))
 
 
+def link(ctx: Context, args: Arguments) -> None:
+    if len(args.operands) == 2:
+        ctx.link(*args.operands, symbolic=False)
+
+
 def install(ctx: Context, args: Arguments) -> None:
     if args.has("-d"):
         for folder in args.operands:
@@ -150,9 +155,14 @@ def _pairs(
     if last.endswith("/"):
         is_renamed = kind == "missing" and all(ctx.kind(source) == "dir" for source in sources)
         return exact if is_renamed else inside
-    # A name with a hole, as in `cp .env .env.$(date +%s)`, is a folder only if `mkdir` made it one.
-    may_be_folder = kind == "unknown" and NUMBER not in last
-    return exact + inside if may_be_folder and (is_known(last) or last[-1] == FOUND) else exact
+    return exact + inside if kind == "unknown" and _may_be_folder(ctx, last) else exact
+
+
+def _may_be_folder(ctx: Context, path: Text) -> bool:
+    """A name with a hole, as in `cp .env .env.$(date +%s)`, is one only if `mkdir` made it."""
+    from shellguard.model.globs import escape
+
+    return bool(ctx.glob(escape(path) + "/")) if is_known(path) else path.endswith(FOUND)
 
 
 def _exists(ctx: Context, path: Text) -> bool:

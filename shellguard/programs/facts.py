@@ -27,7 +27,7 @@ def date(ctx: Context, args: Arguments) -> Stream:
     if template is None:
         is_iso = args.has("-I", "--rfc-3339")
         template = ("%FT%T" if args.value("-I") else "%F") if is_iso else "%a %b %d %T %Z %Y"
-    pieces = []
+    pieces: list[Text] = []
     while "%" in template:
         before, _, template = template.partition("%")
         template = template.lstrip("-_^#:0123456789EO")
@@ -64,6 +64,10 @@ def expr(ctx: Context, args: Arguments) -> Stream:
     operators = ctx.args[1::2]
     is_sum = operators and all(word in ("+", "-", "*", "/", "%") for word in operators)
     return Stream(((NUMBER if is_sum or ctx.args[:1] == ("length",) else ANY) + "\n",))
+
+
+def identity(ctx: Context, args: Arguments) -> Stream | None:
+    return Stream(((NAME if args.has("-n") else NUMBER) + "\n",)) if args.has("-u") else None
 
 
 def printenv(ctx: Context, args: Arguments) -> Stream:

@@ -31,8 +31,8 @@ _VALUED = """-amin -anewer -atime -Bmin -Bnewer -Btime -cmin -cnewer -context -c
 -gid -group -ilname -inum -links -lname -mmin -mnewer -mtime -perm -samefile -uid -used -user
 -xattrname -files0-from"""
 _UNDECIDED = "-acl -executable -nogroup -nouser -readable -sparse -writable -xattr"
-_ALWAYS_TRUE = """-true -depth -d -daystart -follow -ignore_readdir_race -mount -noleaf -nowarn -warn
--noignore_readdir_race -xdev"""
+_ALWAYS_TRUE = """-true -depth -d -daystart -follow -ignore_readdir_race -mount -noleaf -nowarn
+-warn -noignore_readdir_race -xdev"""
 _ACTIONS = {
     **dict.fromkeys(("-print", "-print0", "-ls", "-delete", "-prune", "-quit"), 0),
     **dict.fromkeys(("-printf", "-fprint", "-fprint0", "-fls"), 1),

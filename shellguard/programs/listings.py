@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from shellguard.model.paths import ancestors, child
+from shellguard.model.paths import ancestors, child, parent
 from shellguard.model.values import FOUND, NAME, NUMBER, Stream, Text, Value, is_known, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     from shellguard.model.context import Context, Kind
     from shellguard.programs.options import Arguments
@@ -32,9 +32,17 @@ def narrow(path: Text, glob: Text) -> Text:
 
 
 def walk_visible(
-    ctx: Context, root: Text, *, hidden: bool = True, ignored: bool = True
+    ctx: Context,
+    root: Text,
+    *,
+    hidden: bool = True,
+    ignored: bool = True,
+    is_named: Callable[[Text], bool] = lambda _: False,
 ) -> Iterator[tuple[Text, Kind]]:
-    """As `ctx.walk`; if asked, without dot files or what git ignores, as `rg` and `fd` go."""
+    """As `ctx.walk`; if asked, without dot files or what git ignores, as `rg` and `fd` go.
+
+    A file that `is_named` is shown all the same, unless its folder is left out.
+    """
     skipped: set[Text] = set()
     if not ignored:
         question = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
@@ -42,7 +50,7 @@ def walk_visible(
         skipped = {"/" + path.rstrip("/") for path in answer.decode(errors="replace").split("\0")}
         skipped.discard("/")
     for path, kind in ctx.walk(root):
-        rooted = "/" + path
+        rooted = parent("/" + path) if kind != "dir" and is_named(path) else "/" + path
         if (hidden or "/." not in rooted) and skipped.isdisjoint((rooted, *ancestors(rooted))):
             yield path, kind
 

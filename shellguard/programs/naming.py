@@ -76,11 +76,7 @@ def realpath(ctx: Context, args: Arguments) -> Stream:
 
 def readlink(ctx: Context, args: Arguments) -> Stream:
     def read(path: Text) -> Text:
-        return (
-            ctx.resolve(path)
-            if args.has("-f")
-            else ctx.resolve(path) * (ctx.kind(path, follow=False) in ("link", "unknown"))
-        )
+        return ctx.resolve(path) if args.has("-f") else ctx.link_target(path) or ""
 
     return ctx.later(lambda: _print(filter(None, map(read, args.operands)), args).value())
 

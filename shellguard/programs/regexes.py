@@ -148,7 +148,7 @@ def _bracket(pattern: str, at: int, has_escapes: bool) -> tuple[str, int]:
     found = re.match(r"(\^?)(\]?(?:\[:[a-z]+:\]|[^\]])*+)\]", pattern[at:])
     if not found or "[=" in found[2] or "[." in found[2]:
         raise _Refused
-    pieces = []
+    pieces: list[str] = []
     for item in re.findall(r"\[:[a-z]+:\]|\\[a-zA-Z]|.", found[2], re.DOTALL):
         if len(item) == 1 and not (has_escapes and item == "\\"):
             pieces.append("-" if item == "-" and pieces[-1:] != ["-"] else re.escape(item))

@@ -22,7 +22,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from shellguard.model.context import Context
+    from shellguard.model.context import Context, Kind
     from shellguard.programs.options import Arguments
 
 MAX_FILES = 3_000
@@ -163,21 +163,28 @@ class Search:
             yield from [root] if self.is_ripgrep else self._wanted(root, root.rpartition("/")[2])
         if not is_recursive or kind not in ("dir", "unknown"):
             return
-        hidden = ignored = True
-        if self.is_ripgrep:
-            level = sum(name == "-u" for name, _ in self.args.order)
-            # A glob that names a file brings it back, hidden or ignored.
-            hidden = level > 1 or self.args.has("--hidden") or bool(self.included)
-            ignored = level > 0 or self.args.has("--no-ignore") or self.args.has("-g")
         follows = self.args.has("--follow" if self.is_ripgrep else "-R")
-        for inner, kind in walk_visible(self.ctx, root or ".", hidden=hidden, ignored=ignored):
+        for inner, kind in self._walk(root or "."):
             path = child(root, inner)
             if kind == "link" and follows and self.ctx.kind(path) == "dir":
                 path, inner = child(path, FOUND), child(inner, FOUND)
             elif kind not in ("file", "unknown") and not (kind == "link" and follows):
                 continue
-            if not self._is_pruned(inner):
+            # Git's objects are compressed, so no text is found in them.
+            if not (self._is_pruned(inner) or path.endswith(f".git/objects/{FOUND}")):
                 yield from self._wanted(path, inner)
+
+    def _walk(self, root: Text) -> Iterator[tuple[Text, Kind]]:
+        if not self.is_ripgrep:
+            return self.ctx.walk(root)
+        level = sum(name == "-u" for name, _ in self.args.order)
+        return walk_visible(
+            self.ctx,
+            root,
+            hidden=level > 1 or self.args.has("--hidden"),
+            ignored=level > 0 or self.args.has("--no-ignore"),
+            is_named=lambda path: any(_fits(glob, path) for glob in self.included),
+        )
 
     def _is_pruned(self, inner: Text) -> bool:
         names = inner.split("/")[:-1]

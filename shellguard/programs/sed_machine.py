@@ -162,7 +162,8 @@ class _Machine:
             matches = list(found)[max(first - 1, 0) : None if "g" in flags else first]
             if len(matches) * (len(command.text) + 1) * len(line) > MAX_TEXT * 8:
                 raise _Unknown
-            pieces, at = [], 0
+            pieces: list[Text] = []
+            at = 0
             for match in matches:
                 pieces += (line[at : match.start()], _expand(command.text, match))
                 at = match.end()

@@ -17,6 +17,12 @@ def after_one(ctx: Context, args: Arguments) -> Stream:
     return ctx.run(args.operands[1:] or args.operands * args.open)
 
 
+def each_operand(ctx: Context, args: Arguments) -> None:
+    """Each operand is a line of shell."""
+    for code in args.operands:
+        ctx.run_code("shell", code)
+
+
 def env(ctx: Context, args: Arguments) -> Stream | None:
     words = args.operands
     if args.has("-i") or words[:1] == ["-"]:

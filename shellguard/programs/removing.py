@@ -1,0 +1,30 @@
+"""`rm` and `rmdir`, which leave a folder alone unless it is empty or they are told to recurse."""
+
+from __future__ import annotations
+
+from shellguard.model.paths import child
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.model.context import Context
+    from shellguard.model.values import Text
+    from shellguard.programs.options import Arguments
+
+
+def rm(ctx: Context, args: Arguments) -> None:
+    tree = args.has("-r") or args.open
+    for path in args.operands:
+        is_folder = not tree and ctx.kind(path, follow=False) == "dir"
+        if not is_folder or (args.has("-d") and not _is_occupied(ctx, path)):
+            ctx.change("delete", path, tree=tree)
+
+
+def rmdir(ctx: Context, args: Arguments) -> None:
+    for path in args.operands:
+        while path and ctx.kind(path) != "file" and not _is_occupied(ctx, path):
+            ctx.change("delete", path)
+            path = path.rstrip("/").rpartition("/")[0] if args.has("-p") else ""
+
+
+def _is_occupied(ctx: Context, folder: Text) -> bool:
+    return any(ctx.is_settled(child(folder, name)) for name in ctx.names(folder))
