@@ -11,6 +11,7 @@ from shellguard.model.values import (
     NAME,
     NUMBER,
     SILENCE,
+    UNKNOWN,
     Stream,
     Text,
     is_known,
@@ -139,6 +140,8 @@ def _handler(name: str) -> Handler:
 def _report(ctx: Context, effect: Mapping[str, Any], reading: Arguments) -> Stream | None:
     if "unless" in effect and reading.has(*_listed(effect["unless"])):
         return None
+    if "needs" in effect and not _filled(effect["needs"], reading):
+        return None
     wanted = "when" not in effect or reading.has(*_listed(effect["when"]))
     if not (wanted or reading.open):
         return None
@@ -159,7 +162,7 @@ def _report(ctx: Context, effect: Mapping[str, Any], reading: Arguments) -> Stre
     tree = effect.get("tree", False)
     if not isinstance(tree, bool):
         tree = reading.has(*_listed(tree))
-    for path in texts:
+    for path in (path for text in texts for path in _with_home(ctx, text)):
         if path == "-":
             continue
         if effect.get("upward"):
@@ -176,6 +179,12 @@ def _report(ctx: Context, effect: Mapping[str, Any], reading: Arguments) -> Stre
             kind: Any = verb
             ctx.change(kind, path, tree=tree, follow=effect.get("follow"), content=content)
     return None
+
+
+def _with_home(ctx: Context, path: Text) -> list[Text]:
+    if not path.startswith("~/"):
+        return [path]
+    return [home + path[1:] for home in ctx.getenv("HOME") or UNKNOWN]
 
 
 def _edited(
@@ -226,7 +235,11 @@ def _stem(path: Text) -> Text:
     return folder + slash + (name.rpartition(".")[0] or name) if is_known(name[-1:]) else path
 
 
-MODIFIERS: dict[str, Callable[[Text], Text]] = {"basename": basename, "stem": _stem}
+MODIFIERS: dict[str, Callable[[Text], Text]] = {
+    "basename": basename,
+    "stem": _stem,
+    "name": lambda path: _stem(basename(path)),
+}
 
 
 def _listed(value: str | Sequence[str]) -> list[str]:

@@ -29,6 +29,7 @@ _EFFECT_KEYS: dict[str, tuple[type, ...]] = {
     **dict.fromkeys((*VERBS, *RUNNING_VERBS, "when", "unless", "default", "extensions"), _TEXTS),
     "tree": (bool, str, list),
     "ignore": _TEXTS,
+    "needs": _TEXTS,
     "upward": (bool,),
     "follow": (bool,),
     "content": (str,),
@@ -58,7 +59,7 @@ def validate_grammar(
             raise ValueError(f"each of {where}.effects needs exactly one of {choices}")
         _check_options(effect, ("when", "unless", "tree"), grammar, where)
         content = ("content",) * (effect.get("content") != "{stdin}")
-        _check_templates(effect, (*verbs, *content, "ignore"), grammar, where)
+        _check_templates(effect, (*verbs, *content, "ignore", "needs"), grammar, where)
     for names, command in table.get("commands", {}).items():
         validate_grammar(command, f"{where}.commands.{names}", grammar, is_shipped=is_shipped)
 

@@ -19,6 +19,7 @@ from shellguard.model.values import (
     Value,
     combinations,
     concat,
+    is_known,
     join,
 )
 from shellguard.shell.scope import MAX_ARRAYS, Scope

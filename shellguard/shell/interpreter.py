@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from shellguard.shell.functions import Frame
     from shellguard.syntax.nodes import Command
 
+    Runner = Callable[["Shell", Any, State], Outcome]
+
 MAX_DIRECTORIES = 32
 """Possible working directories that are kept apart. Each `cd` that may fail doubles them."""
 
@@ -112,16 +114,6 @@ class Shell:
 
     def expander(self, state: State) -> Expander:
         return Expander(self, self.context(state), state)
-
-    def _in_each_directory(
-        self, run: Callable[[Shell, Any, State], Outcome], node: Command, state: State
-    ) -> Outcome:
-        outcomes = []
-        for cwd in join(state.cwd, limit=MAX_DIRECTORIES):
-            self.ctx.step(1 + len(state.cwd) // 4)  # Joining the outcomes is the dearer part.
-            with self.ctx.branch():
-                outcomes.append(run(self, node, state.set(CWD, Variable((cwd,)))))
-        return any_of(outcomes)
 
     def _series(self, node: nodes.Series, state: State) -> Outcome:
         outcome = Outcome(state)
@@ -274,32 +266,42 @@ def _output(outcome: Outcome) -> Stream:
     return (last and last.output) or UNKNOWN_STREAM
 
 
-def _per_directory(
-    run: Callable[[Shell, Any, State], Outcome],
-) -> Callable[[Shell, Any, State], Outcome]:
-    """For commands with words: globs and relative paths depend on which directory it is."""
+def _with_words(run: Runner) -> Runner:
+    """What words expand to depends on the directory and on IFS, so take each of those in turn."""
 
-    def run_in_each(shell: Shell, node: Command, state: State) -> Outcome:
-        if len(state.cwd) == 1:
+    def run_for_each(shell: Shell, node: Command, state: State) -> Outcome:
+        separators = state.own("IFS")
+        if len(state.cwd) > 1:
+            name, flags, shapes = CWD, "", join(state.cwd, limit=MAX_DIRECTORIES)
+        elif separators and len(separators.shapes) > 1:
+            name, flags, shapes = "IFS", separators.flags, separators.texts() + (" \t\n",)
+        else:
             return run(shell, node, state)
-        return shell._in_each_directory(run, node, state)
+        outcomes = []
+        for shape in dict.fromkeys(shapes):
+            shell.ctx.step(1 + len(shapes) // 4)  # Joining the outcomes is the dearer part.
+            with shell.ctx.branch():
+                outcomes.append(
+                    run_for_each(shell, node, state.set(name, Variable((shape,), flags)))
+                )
+        return any_of(outcomes)
 
-    return run_in_each
+    return run_for_each
 
 
-_RUNNERS: dict[type, Callable[[Shell, Any, State], Outcome]] = {
-    nodes.Simple: _per_directory(simple.run),
+_RUNNERS: dict[type, Runner] = {
+    nodes.Simple: _with_words(simple.run),
     nodes.Series: Shell._series,
     nodes.Pipeline: Shell._pipeline,
     nodes.AndOr: Shell._and_or,
     nodes.Not: Shell._not,
     nodes.Subshell: Shell._subshell,
-    nodes.Redirected: _per_directory(Shell._redirected),
+    nodes.Redirected: _with_words(Shell._redirected),
     nodes.If: Shell._if,
     nodes.Case: Shell._case,
     nodes.While: loops.run_while,
-    nodes.For: _per_directory(loops.run_for),
-    nodes.Test: _per_directory(Shell._test),
+    nodes.For: _with_words(loops.run_for),
+    nodes.Test: _with_words(Shell._test),
     nodes.Arithmetic: Shell._arithmetic,
     nodes.Function: Shell._function,
 }
