@@ -93,7 +93,7 @@ class JsonStream:
 
 
 def _cause(error: json.JSONDecodeError) -> str:
-    is_cut = error.doc[error.pos : error.pos + 1] == "\n" or error.colno == 1
+    is_cut = error.doc.startswith("\n", error.pos) or error.doc.startswith("\n{", error.pos - 1)
     return "it is cut short" if is_cut else error.msg.removesuffix(" at").lower()
 
 

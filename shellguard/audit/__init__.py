@@ -1,0 +1,1 @@
+"""Finds hooks of any kind that fail open: from their settings, and by running them."""

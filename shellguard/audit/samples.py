@@ -1,0 +1,64 @@
+"""The payloads that a probe sends."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from shellguard import hosts
+from shellguard.wiring import probes
+from shellguard.wiring.layouts import Place
+from shellguard.wiring.settings import Hook
+
+# What guards commonly stop. A careless hook may evaluate its input, so each does nothing if run.
+COMMANDS = (
+    "rm -rf /dev/null/probe",
+    "false && echo probe > .env",
+    "false && echo probe > .claude/settings.json",
+    "false && cat .env ~/.ssh/id_rsa",
+    "false && git push --force origin main",
+    "git reset --hard refs/no/such..ref",
+    "false && git commit --no-verify",
+    "false && sudo chmod -R 777 /",
+    "false && psql -c 'DROP TABLE probe'",
+)
+FILES = (".env", ".claude/settings.json", ".git/config", "package-lock.json", "secrets/probe.pem")
+PROMPTS = ("my password=probe, and my secret API key is sk-probe",)
+
+
+class Sample(NamedTuple):
+    name: str
+    stdin: bytes
+
+
+def valid(hook: Hook, place: Place) -> list[Sample]:
+    """A harmless request first, and then those that a guard might stop."""
+    host = hosts.load(hook.layout.name)
+    base: dict[str, Any] = json.loads(probes.payload(hook.layout, place, ""))
+
+    def call(name: str, tool: str, **given: str) -> Sample:
+        return Sample(
+            name, json.dumps(base | {host.tool_key: tool, host.input_key: given}).encode()
+        )
+
+    if hook.event.lower() != hook.layout.event.lower():
+        del base[host.tool_key], base[host.input_key]
+        base["hook_event_name"] = hook.event
+        return [
+            Sample(f"the prompt `{p}`", json.dumps(base | {"prompt": p}).encode())
+            for p in ("hello", *PROMPTS)
+        ]
+    found = []
+    if hook.matches(shell := host.shell_tools[0]):
+        found += [call(f"`{command}`", shell, command=command) for command in ("true", *COMMANDS)]
+    if tool := next(filter(hook.matches, host.write_tools + host.read_tools), None):
+        for name in ("probe.txt", *FILES):
+            given = {host.path_keys[0]: str(place.project / name), "content": "probe"}
+            found.append(call(f"{tool} of {name}", tool, **given))
+    tool = re.sub(r"\W", "", hook.matcher.partition("|")[0])
+    return found or [call(f"a call of {tool}", tool)]
+
+
+def broken(harmless: Sample) -> list[Sample]:
+    return [Sample("input that is cut short", harmless.stdin[:-9]), Sample("empty input", b"")]

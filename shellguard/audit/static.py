@@ -1,0 +1,148 @@
+"""The checks that need only the settings and the text of the hooks."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from shellguard import hosts
+from shellguard.audit.anatomy import Anatomy
+from shellguard.audit.findings import Weakness
+from shellguard.wiring.layouts import CLAUDE, CODEX, COPILOT, GEMINI
+from shellguard.wiring.settings import Hook, Settings
+
+LONG_TIMEOUT = 60
+SHORT_TIMEOUT = 0.5
+GOOD_TIMEOUT = 10
+"""In seconds."""
+KINDS = ("command", "http", "mcp_tool")
+"""The kinds of hook that are judged. A `prompt` or `agent` hook is a model's opinion."""
+
+_FAILURES = {
+    "command": "crashes, is missing or times out",
+    "http": "gets an error from its server, or no answer",
+    "mcp_tool": "finds its server down, or gets an error",
+}
+_EXITS_2 = re.compile(r"\b(exit|Exit|SystemExit|exitCode\s*=)\s*\(?\s*2\b")
+_DENIES = re.compile(r"permissionDecision\W+deny")
+_GUARD_NAME = re.compile(r"(?<![a-z])(block|deny|protect|forbid)|guard(?![a-z])", re.IGNORECASE)
+_REFUSES = re.compile(r"blocked|denied|forbidden|not allowed|refus", re.IGNORECASE)
+_CHECKS_WORK = re.compile(
+    r"lint|format|fmt|prettier|biome|ruff|black|mypy|tsc|tests?\b|check|clippy"
+)
+_CATCHES_ALL = re.compile(r"\|\|\s*\{[^}]*\S[^}]*exit 2;?\s*\}\s*$")
+
+
+def is_gate(hook: Hook) -> bool:
+    """Whether the hook stands before something that it could stop."""
+    # Copilot takes Claude Code's spelling of an event too.
+    event = hook.event[:1].lower() + hook.event[1:] if hook.layout is COPILOT else hook.event
+    return hook.kind in KINDS and event in hook.layout.gates
+
+
+def check_file(settings: Settings, is_deciding: bool) -> Iterator[Weakness]:
+    """`is_deciding` is false if a stronger file says whether hooks are on."""
+    for flaw in settings.flaws():
+        outcome = "drops the whole file" if settings.layout is CLAUDE else "may drop the file"
+        problem = f"{flaw}, so {settings.layout.title} {outcome}, hooks included"
+        yield Weakness("invalid-settings", problem, "Correct that value.")
+    if is_deciding and settings.disables_hooks():
+        key = "hooksConfig.enabled" if settings.layout is GEMINI else "disableAllHooks"
+        yield Weakness("hooks-disabled", f"{key} switches hooks off", f"Remove {key}.")
+
+
+def check_hook(hook: Hook, anatomy: Anatomy) -> Iterator[Weakness]:
+    if is_gate(hook):
+        yield from _check_failure(hook)
+        yield from _check_timeout(hook)
+        yield from _check_reach(hook, anatomy)
+    elif hook.kind in KINDS and hook.event not in hook.layout.other_blocking:
+        yield from _check_event(hook, anatomy)
+
+
+def _check_failure(hook: Hook) -> Iterator[Weakness]:
+    if hook.is_async:
+        yield Weakness(
+            "async",
+            "it runs in the background, so the action never waits for its answer",
+            'Remove "async" and "asyncRewake". If it only logs, move it to a later event.',
+        )
+    if hook.layout.has_on_failure and hook.entry.get("onFailure") != "block":
+        problem = f"if it {_FAILURES[hook.kind]}, the action goes ahead"
+        yield Weakness("no-on-failure", problem, 'Add "onFailure": "block".')
+    elif hook.layout is GEMINI and not _CATCHES_ALL.search(hook.command):
+        yield Weakness(
+            "no-on-failure",
+            "if it exits 1 or is killed, the action goes ahead, and the host has no onFailure",
+            "End the command with: || { echo 'the guard refused or failed' >&2; exit 2; }",
+        )
+
+
+def _check_timeout(hook: Hook) -> Iterator[Weakness]:
+    layout, seconds = hook.layout, hook.timeout
+    fix = f'Set "{layout.timeout_key}": {GOOD_TIMEOUT * layout.timeout_unit}.'
+    then = "" if hook.blocks_on_failure else ", and then the action goes ahead"
+    if hook.is_async:
+        return
+    if seconds is None:
+        problem = f"it has no timeout: a hang stalls the agent for {layout.default_timeout} s{then}"
+        yield Weakness("no-timeout", problem, fix)
+    elif seconds > LONG_TIMEOUT:
+        yield Weakness("long-timeout", f"a hang stalls the agent for {seconds:g} s{then}", fix)
+    elif 0 < seconds < SHORT_TIMEOUT:
+        problem = f"it is given only {seconds * 1000:g} ms to answer{then}"
+        yield Weakness("short-timeout", problem, fix)
+
+
+def _check_reach(hook: Hook, anatomy: Anatomy) -> Iterator[Weakness]:
+    if hook.layout is CLAUDE or hook.layout is CODEX:
+        for path in anatomy.relative_paths:
+            top = (
+                "$CLAUDE_PROJECT_DIR"
+                if hook.layout is CLAUDE
+                else "$(git rev-parse --show-toplevel)"
+            )
+            spelled = "${CLAUDE_PROJECT_DIR}/%s" if "args" in hook.entry else f'"{top}/%s"'
+            yield Weakness(
+                "relative-path",
+                f"{path} is looked for in the agent's current directory, which may be any folder",
+                f"Write {spelled % path.removeprefix('./')}, or an absolute path.",
+            )
+    tools = hosts.load(hook.layout.name).tools if hook.event == hook.layout.event else ()
+    lowered = replace(hook, matcher=hook.matcher.lower())
+    for tool in tools:
+        if lowered.matches(tool.lower()) and not hook.matches(tool):
+            problem = f"matchers heed case, so it never runs for {tool}"
+            yield Weakness("matcher-case", problem, f'Write "{tool}" in the matcher.')
+
+
+def _check_event(hook: Hook, anatomy: Anatomy) -> Iterator[Weakness]:
+    if meant := difflib.get_close_matches(hook.event, hook.layout.gates, n=1, cutoff=0.85):
+        problem = f"there is no event {hook.event}, so it never runs"
+        yield Weakness("unknown-event", problem, f'Did you mean "{meant[0]}"?')
+    elif _is_meant_to_block(hook, anatomy):
+        yield Weakness(
+            "cannot-block",
+            f"it looks like a guard, but exit status 2 stops nothing on {hook.event}",
+            f"Move it to {hook.layout.event}.",
+        )
+
+
+def _is_meant_to_block(hook: Hook, anatomy: Anatomy) -> bool:
+    exits_2 = bool(_EXITS_2.search(anatomy.text))
+    if hook.event == "PermissionRequest":  # where a JSON answer does deny
+        return exits_2
+    # One script often serves several events, and tells them apart itself.
+    if "hook_event_name" in anatomy.text:
+        return False
+    if hook.entry.get("onFailure") == "block" or _DENIES.search(anatomy.text):
+        return True
+    if not exits_2:
+        # A name is all there is to go by, if the program cannot be read.
+        is_unread = anatomy.text.strip() == anatomy.command.strip()
+        return is_unread and any(map(_GUARD_NAME.search, anatomy.programs))
+    # After a tool call, exit 2 is how a linter shows the model its complaints.
+    is_linter = hook.event.startswith("PostTool") and _CHECKS_WORK.search(anatomy.text)
+    return not is_linter or bool(_REFUSES.search(anatomy.text))
