@@ -1,4 +1,4 @@
-"""Every labelled case in corpus/ gets its answer, and Bash changes nothing that was not predicted."""
+"""Every labelled case in corpus/ gets its answer, and Bash changes only what was predicted."""
 
 import pytest
 

@@ -1,8 +1,8 @@
 """Every program's grammar is well formed, and its examples hold, by analysis and under Bash.
 
 An example is `{ run = COMMAND, changes = [PATH, ...] }`, in the world of corpus/world.toml. It may
-add `files = { PATH = TEXT }` to that world, `reads = [PATH, ...]`, and `unrun = REASON` if the oracle
-cannot run it. A grammar for a tool that CI does not install says so once, with a top-level `unrun`.
+add `files = { PATH = TEXT }` to that world, `reads = [PATH, ...]`, and `unrun = REASON` if the
+oracle cannot run it. A grammar for a tool that CI does not install has one top-level `unrun`.
 """
 
 import tomllib

@@ -84,6 +84,9 @@ def literal(pattern: Text) -> Text | None:
     """The one text that the pattern matches, or None if it has wildcards."""
     if _SPECIAL.isdisjoint(pattern):
         return pattern
+    unquoted = pattern.replace("\\\\", "")
+    if all(unquoted.count(char) == unquoted.count("\\" + char) for char in "*?[("):
+        return unescape(pattern)
     tokens = tokenize(pattern)
     chars = [token for token in tokens if isinstance(token, str)]
     return "".join(chars) if len(chars) == len(tokens) else None

@@ -147,7 +147,7 @@ class Stream:
         path: Text | None = None,
         stored: bool = False,
     ) -> None:
-        """`after` lists the streams that `source` reads, so that too long a chain becomes unknown."""
+        """`after` lists the streams that `source` reads. Too long a chain becomes unknown."""
         self.depth: int = 1 + max([stream.depth for stream in after]) if after else 0
         if self.depth > MAX_STREAM_DEPTH and callable(source):
             source, self.depth = UNKNOWN, 0

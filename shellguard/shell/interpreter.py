@@ -274,7 +274,7 @@ def _with_words(run: Runner) -> Runner:
         if len(state.cwd) > 1:
             name, flags, shapes = CWD, "", join(state.cwd, limit=MAX_DIRECTORIES)
         elif separators and len(separators.shapes) > 1:
-            name, flags, shapes = "IFS", separators.flags, separators.texts() + (" \t\n",)
+            name, flags, shapes = "IFS", separators.flags, join([*separators.texts(), " \t\n"])
         else:
             return run(shell, node, state)
         outcomes = []

@@ -39,6 +39,7 @@ class WordLexer:
         self.depth = depth
         self.at = 0
         self._has_continuations = "\\\n" in source
+        self._last_equals = source.rfind("=")
         # Wrong guesses are remembered, since each level of nesting would repeat those inside it.
         self._not_arithmetic: set[int] = set()
         self._not_assignment: set[int] = set()
@@ -98,10 +99,14 @@ class WordLexer:
         self.at = at
 
     def name(self) -> str:
-        start = self.at
-        while self.peek() in NAME_CHARACTERS:
+        source = self.source
+        start = at = self.at
+        while source[at : at + 1] in NAME_CHARACTERS:
+            at += 1
+        self.at = at
+        while self._has_continuations and self.peek() in NAME_CHARACTERS:
             self.advance(1)
-        return self.source[start : self.at].replace("\\\n", "")
+        return source[start : self.at].replace("\\\n", "")
 
     def at_word(self) -> bool:
         char = self.source[self.at : self.at + 1]
@@ -319,7 +324,7 @@ class WordLexer:
     def assignment(self, *, keyed: bool = False) -> Assignment | None:
         """`name=value` if that is what comes next; with `keyed`, an array's `[key]=value`."""
         start, depth = self.at, self.depth
-        if start in self._not_assignment:
+        if start in self._not_assignment or start > self._last_equals:
             return None
         name = "" if keyed else self.name()
         if keyed or (name and not name[0].isdigit()):

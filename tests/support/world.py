@@ -1,4 +1,4 @@
-"""The sample project and home of corpus/world.toml. `python -m tests.support.world DIR` builds one."""
+"""The sample project of corpus/world.toml. `python -m tests.support.world DIR` builds one."""
 
 import os
 import shutil
