@@ -1,4 +1,4 @@
-"""File names that a program takes from a file or a pipe, as with `tar -T` or `rsync --files-from`."""
+"""What a program takes from a file or a pipe: its input, or as with `tar -T` a list of names."""
 
 from __future__ import annotations
 
@@ -14,6 +14,11 @@ def input_of(ctx: Context, file: Text) -> Stream:
         return ctx.stdin
     ctx.read(file)
     return ctx.content(file)
+
+
+def is_absent(ctx: Context, file: Text) -> bool:
+    """Whether an input is certain to be missing, so that the program fails and does nothing."""
+    return ctx.is_settled(file) and ctx.kind(file) == "missing"
 
 
 def names_in(ctx: Context, file: Text, is_null: bool = False) -> list[Text]:

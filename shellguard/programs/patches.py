@@ -6,7 +6,7 @@ import os
 
 from shellguard.model import globs, paths
 from shellguard.model.values import ANY, UNKNOWN, UNKNOWN_STREAM, Stream, Text, is_known
-from shellguard.programs.lists import input_of
+from shellguard.programs.lists import input_of, is_absent
 from shellguard.programs.patch_headers import Patched, is_partial, read_codex, read_diff
 
 TYPE_CHECKING = False
@@ -25,9 +25,9 @@ _ANY_FILE = Patched(ANY, ANY)
 def patch(ctx: Context, args: Arguments) -> None:
     if args.has("--dry-run", "--version", "--help"):
         return
-    for file in (*args.values("-r"), *args.values("-o")):
-        if file != "-":
-            ctx.change("write", file)
+    for output in (*args.values("-r"), *args.values("-o")):
+        if output != "-":
+            ctx.change("write", output)
     source = args.value("-i") or (args.operands[1] if args.operands[1:] else "-")
     stream = input_of(ctx, source)
     if args.has("-o"):
@@ -149,7 +149,7 @@ def _texts(ctx: Context, source: Stream) -> tuple[Text, ...]:
         return source.value()
     file = ctx.open(source.path)
     if file is None:
-        return () if ctx.is_settled(source.path) and ctx.kind(source.path) == "missing" else UNKNOWN
+        return () if is_absent(ctx, source.path) else UNKNOWN
     with file:
         data = file.read(MAX_PATCH + 1)
     return UNKNOWN if len(data) > MAX_PATCH else (os.fsdecode(data),)

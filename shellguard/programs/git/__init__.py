@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from shellguard.model.values import Stream, Value
     from shellguard.programs.options import Arguments
 
+_SUMMARIES = frozenset({"--name-only", "--name-status", "--stat", "--quiet"})
+
 
 def report(ctx: Context, args: Arguments) -> Stream:
     """A subcommand whose output may feed another command."""
@@ -24,14 +26,21 @@ def report(ctx: Context, args: Arguments) -> Stream:
 
 
 def show(ctx: Context, args: Arguments) -> Stream:
-    """`diff`, `show`, `log` and their like: they read what they are given, and take `--output`."""
+    """`diff`, `show` and `blame`, which print the files that they are given."""
+    if _SUMMARIES.isdisjoint(args.given):
+        for operand in args.operands:
+            ctx.read(operand.rpartition(":")[2] or operand)
+    return _to_output(ctx, args)
+
+
+def log(ctx: Context, args: Arguments) -> Stream:
+    return show(ctx, args) if args.has("-p") else _to_output(ctx, args)
+
+
+def _to_output(ctx: Context, args: Arguments) -> Stream:
     # The grammar cannot say this: it would suspect an `--output` in `git diff $base -- .env`.
     for path in args.values("--output"):
         ctx.change("write", path)
-    is_quiet = "-p" in args.options.spellings and not args.has("-p", "-L")
-    if not is_quiet and not args.has("--name-only", "--name-status", "--stat", "--quiet"):
-        for operand in args.operands:
-            ctx.read(operand.rpartition(":")[2] or operand)
     return report(ctx, args)
 
 

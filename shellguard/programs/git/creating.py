@@ -44,7 +44,7 @@ def clone(ctx: Context, args: Arguments) -> None:
         if _is_placed(ctx, folder) and not (ctx.is_settled(folder) and ctx.names(folder)):
             ctx.change("mkdir", folder)
             ctx.change("mkdir", paths.child(folder, "objects" if is_bare else ".git"))
-            ctx.change("write", paths.child(folder, ANY))
+            ctx.change("create", paths.child(folder, ANY))
 
 
 def add_worktree(ctx: Context, args: Arguments) -> None:
@@ -88,7 +88,7 @@ def _config_file(ctx: Context, args: Arguments) -> Text:
     if args.has("--system"):
         return "/etc/gitconfig"
     if not args.has("--global"):
-        return _own_config(ctx)
+        return Repository(ctx).own_file("config")
     moved = variable(ctx, "GIT_CONFIG_GLOBAL")
     if moved and is_known(moved):
         return moved
@@ -97,18 +97,14 @@ def _config_file(ctx: Context, args: Arguments) -> Text:
     return other if ctx.kind(usual) == "missing" and ctx.kind(other) == "file" else usual
 
 
-def _own_config(ctx: Context) -> Text:
-    return paths.child(Repository(ctx).shared_folder, "config")
-
-
 def configure(ctx: Context, args: Arguments) -> None:
     """A subcommand whose work is to edit the repository's settings, such as `remote add`."""
-    ctx.change("write", _own_config(ctx))
+    ctx.change("write", Repository(ctx).own_file("config"))
 
 
 def install_lfs(ctx: Context, args: Arguments) -> None:
     if not args.has("--skip-repo", "--manual"):
-        hooks = paths.child(Repository(ctx).shared_folder, "hooks")
+        hooks = Repository(ctx).own_file("hooks")
         for name in ("pre-push", "post-checkout", "post-commit", "post-merge"):
             ctx.change("write", paths.child(hooks, name))
 

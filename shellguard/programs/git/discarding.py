@@ -40,7 +40,7 @@ def _is_revision(ctx: Context, args: Arguments, operand: Text) -> bool:
     if args.has("--ours", "--theirs") or operand.startswith((".", "/", ":")):
         return False
     repository = Repository(ctx)
-    if ctx.kind(f"{repository.shared_folder}/refs/heads/{operand}") == "file":
+    if ctx.kind(repository.own_file(f"refs/heads/{operand}")) == "file":
         return True
     if not is_known(operand):
         return ctx.kind(paths.dirname(operand)) != "dir" or "/" not in operand
@@ -152,6 +152,27 @@ def remove(ctx: Context, args: Arguments) -> None:
         survey.report(ctx, specs, survey.Survey.tracked)
 
 
+def narrow(ctx: Context, args: Arguments) -> None:
+    """`sparse-checkout set` removes the files of every folder but these and those above them."""
+    names = names_in(ctx, "-") if args.has("--stdin") else args.operands
+
+    def find(found: Survey) -> Files | None:
+        files = found.tracked()
+        if files is None or args.has("--no-cone"):
+            return None
+        below = found.repository.here[len(found.repository.top) :]
+        kept = {paths.normalize(f"{below}/{name}") for name in names}
+        above = {"/", *(folder for name in kept for folder in paths.ancestors(name))}
+        return {
+            name: kind
+            for name, kind in files.items()
+            if paths.parent(f"/{name}") not in above
+            and kept.isdisjoint(paths.ancestors(f"/{name}"))
+        }
+
+    survey.report(ctx, (), find)
+
+
 def move(ctx: Context, args: Arguments) -> None:
     if args.has("-n") or len(args.operands) < 2:
         return
@@ -178,7 +199,7 @@ def _discard(ctx: Context, goal: Text | None) -> None:
 
 
 def _reachable(found: Survey, goal: Text | None) -> Text:
-    """The way to an unknown commit is a move between commits, so only the work that is lost counts."""
+    """The way to an unknown commit is a move between commits: only the work that is lost counts."""
     if goal and found.repository.has_tree(goal):
         return "@{-1}" if goal == "-" else goal
     return "HEAD"

@@ -38,7 +38,7 @@ def _rev_parse(repository: Repository, args: Arguments) -> Value:
         "--show-toplevel": top,
         "--git-dir": repository.folder,
         "--git-common-dir": repository.shared_folder,
-        "--git-path": paths.child(repository.shared_folder, args.value("--git-path") or ""),
+        "--git-path": repository.own_file(args.value("--git-path") or ""),
         "--show-prefix": paths.child(below, ""),
         "--show-cdup": "../" * len(below.split("/")) if below else "",
     }
@@ -93,6 +93,11 @@ def _diff(repository: Repository, args: Arguments) -> Value:
         *question, "-z", "--numstat", "--no-renames", *options, *revisions, *specs
     )
     names = records and [record.split("\t", 2)[-1] for record in records]
+    if names is not None and args.has("--cached"):
+        from shellguard.programs.git.survey import Survey
+
+        found = Survey(repository, specs[1:])
+        names += found.added("--modified") + found.added("--others")
     if args.has("--name-only"):
         return _listing(names, args, specs[1:])
     if names is None:
@@ -109,7 +114,7 @@ def _cat_file(repository: Repository, args: Arguments) -> Value:
 
 
 def _blob(repository: Repository, name: Text) -> Value:
-    size = repository.ask("cat-file", "-s", name)
+    size = None if name.startswith("-") else repository.ask("cat-file", "-s", name)
     text = repository.ask("cat-file", "blob", name) if size and int(size) <= MAX_BLOB else None
     return UNKNOWN if text is None or "\0" in text else (text,)
 
@@ -117,6 +122,10 @@ def _blob(repository: Repository, name: Text) -> Value:
 def _log(repository: Repository, args: Arguments) -> Value:
     layout = (args.value("--format") or "").rpartition("format:")[2]
     return _PLAIN_NAME if layout in _PLAIN_PLACEHOLDERS else UNKNOWN
+
+
+def _rev_list(repository: Repository, args: Arguments) -> Value:
+    return UNKNOWN if args.has("--objects", "--format", "--oneline") else _PLAIN_NAME
 
 
 def _chosen(args: Arguments, names: Sequence[str]) -> list[Text]:
@@ -148,6 +157,7 @@ _PRINTERS: dict[str, Callable[[Repository, Arguments], Value]] = {
     "log": _log,
     "ls-files": _ls_files,
     "ls-tree": _ls_tree,
+    "rev-list": _rev_list,
     "rev-parse": _rev_parse,
     "show": _diff,
 }

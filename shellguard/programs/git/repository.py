@@ -72,6 +72,13 @@ class Repository:
             head.close()
         return head is not None
 
+    def own_file(self, name: Text) -> Text:
+        """Where git keeps a file such as `config` or `hooks/pre-push`."""
+        first, slash, rest = name.partition("/")
+        if first == "hooks" and (moved := self.setting("core.hooksPath")):
+            return paths.absolute(self.top, moved) + slash + rest
+        return paths.child(self.shared_folder, name)
+
     def ask(self, *args: Text) -> str | None:
         answer = self.ctx.git([*self._options, *args]) if self.is_on_disk else None
         return None if answer is None else os.fsdecode(answer)

@@ -45,7 +45,7 @@ class Survey:
 
     def tracked(self) -> Files | None:
         names = self._listed("--cached")
-        return None if names is None else dict.fromkeys([*names, *self._added()], "delete")
+        return None if names is None else dict.fromkeys([*names, *self.added("--others")], "delete")
 
     def edited(self) -> Files | None:
         """The files that differ from the index."""
@@ -79,7 +79,7 @@ class Survey:
             elif name in ("reset", "read-tree") or (name == "restore" and args.has("-S")):
                 goals += revisions or ["HEAD"]
         if source:
-            edited |= dict.fromkeys(self._added(), "delete")
+            edited |= dict.fromkeys(self.added("--others"), "delete")
         for goal in dict.fromkeys(goals):
             # What is staged comes along to another branch.
             steps = [(None, goal)] if not start else [(None, "HEAD"), (start, goal)]
@@ -108,16 +108,16 @@ class Survey:
         """Those of `names` that match the pathspecs."""
         return sorted({*names} & {*(self._listed(option) or ())}) if names else []
 
-    def _added(self) -> list[str]:
-        """The files that git does not track yet, but will after an earlier `git add`."""
+    def added(self, state: str) -> list[str]:
+        """The files that an earlier `git add` stages: those that are "--modified", or "--others"."""
         names = []
         for name, args in self._earlier():
-            if name == "add" and (args.operands or args.has("-A")) and not args.has("-u", "-n"):
-                options = ["--others"] + ["--exclude-standard"] * (not args.has("-f"))
+            if name == "add" and not (args.has("-n") or (args.has("-u") and state == "--others")):
+                options = [state] + ["--exclude-standard"] * (not args.has("-f"))
                 names += Survey(self.repository, args.operands)._listed(*options) or []
             elif name == "commit":
                 names = []
-        return self._among(names, "--others")
+        return self._among(names, state)
 
     def _earlier(self) -> Iterator[tuple[Text, Arguments]]:
         ctx = self.repository.ctx

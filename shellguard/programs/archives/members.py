@@ -1,0 +1,123 @@
+"""The names in an archive, whether it is on disk or made by the command, and how they are unpacked.
+
+A folder's name ends in a slash. Members that are not known stand as one name with a hole.
+"""
+
+from __future__ import annotations
+
+from shellguard.model import globs, paths
+from shellguard.model.values import (
+    ANY,
+    FOUND,
+    UNKNOWN,
+    Stream,
+    Text,
+    Value,
+    is_known,
+    join,
+    unknown_from,
+)
+from shellguard.programs.lists import is_absent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from shellguard.model.context import Context
+
+MAX_MEMBERS = 2_000
+"""Members that are reported one by one. Past this, neighbours merge into `folder/ANY`."""
+
+
+class Packed(Stream):
+    """Binary data that is an archive of known `members`, or the compressed form of `inner`."""
+
+    __slots__ = ("members", "inner")
+
+    def __init__(self, *, members: Stream | None = None, inner: Stream | None = None) -> None:
+        if inner is None:
+            super().__init__(UNKNOWN)
+        else:
+            super().__init__(lambda: (unknown_from(inner.value()),), after=(inner,))
+        self.members = members
+        self.inner = inner
+
+
+def members_of(ctx: Context, archive: Stream) -> Value:
+    while isinstance(archive, Packed) and archive.inner:
+        archive = archive.inner
+    if isinstance(archive, Packed) and archive.members:
+        return archive.members.value()
+    if not (archive.stored and archive.path):
+        return UNKNOWN
+    file = ctx.open(archive.path)
+    if file is None:
+        return () if is_absent(ctx, archive.path) else UNKNOWN
+    from shellguard.programs.archives.formats import read_names
+
+    with file:
+        return tuple(read_names(file, ctx.step))
+
+
+def pack(
+    ctx: Context, sources: Sequence[tuple[Text, Text]], excluded: Sequence[Text], tree: bool = True
+) -> Packed:
+    """An archive of each file or tree, given with the folder that its name is relative to."""
+
+    def entries() -> list[tuple[Text, Text]]:
+        found = []
+        for folder, name in sources:
+            path = paths.absolute(folder, name)
+            kind = ctx.kind(path, follow=False)
+            below = ctx.walk(path, limit=MAX_MEMBERS) if tree and kind in ("dir", "unknown") else ()
+            found.append((folder, paths.child(name, "") if kind == "dir" else name))
+            found += [(folder, paths.child(name, n) + "/" * (k == "dir")) for n, k in below]
+        return [(folder, name) for folder, name in found if not is_excluded(name, excluded)]
+
+    for folder, name in entries() if excluded else sources:
+        if not (excluded and name.endswith("/")):
+            ctx.read(paths.absolute(folder, name), tree=tree and not excluded)
+    return Packed(members=ctx.later(lambda: tuple([n.replace(FOUND, ANY) for _, n in entries()])))
+
+
+def extended(ctx: Context, archive: Text, added: Packed) -> Packed:
+    """The archive that is there, if any, with more members."""
+    old = () if ctx.kind(archive) == "missing" else members_of(ctx, ctx.content(archive))
+    return Packed(members=Stream(lambda: old + members_of(ctx, added)))
+
+
+def is_excluded(name: Text, patterns: Sequence[Text]) -> bool:
+    """Whether a pattern matches the name or a folder above it, from any slash onward."""
+    return any(
+        globs.matches(f"{lead}{pattern.rstrip('/')}/*", name.rstrip("/") + "/")
+        for pattern in patterns
+        for lead in ("", "*/")
+    )
+
+
+def selected(names: Iterable[Text], patterns: Sequence[Text]) -> list[Text]:
+    """The members that operands name. Of unknown members, only what the operands say is left."""
+    if not patterns:
+        return list(names)
+    wanted = [pattern.removeprefix("./").rstrip("/") for pattern in patterns]
+    found = []
+    for name in names:
+        if name == ANY:
+            found += [globs.as_text(p, ANY) + end for p in wanted for end in ("", f"/{ANY}")]
+        elif any(
+            globs.may_match(f"{p}/*", name.removeprefix("./").rstrip("/") + "/") for p in wanted
+        ):
+            found.append(name)
+    return found
+
+
+def unpack(ctx: Context, names: Iterable[Text], folder: Text, *, replaces: bool = True) -> None:
+    """Report that these members are written below `folder`."""
+    for name in join(names, limit=MAX_MEMBERS):
+        path = paths.child(folder or ".", name.strip("/"))
+        if name.endswith("/"):
+            ctx.change("mkdir", path)
+        elif replaces or ctx.kind(path, follow=False) in ("missing", "unknown"):
+            if is_known(name):
+                ctx.change("mkdir", paths.parent(path))
+            ctx.change("write", path, follow=False)
