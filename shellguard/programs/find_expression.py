@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 
 MAX_NESTING = 64
 MAX_NARROWINGS = 32
-MAX_GREPS = 500
-"""Files for which `-exec grep -q ...` is decided."""
 
 _VALUED = """-amin -anewer -atime -Bmin -Bnewer -Btime -cmin -cnewer -context -ctime -flags -fstype
 -gid -group -ilname -inum -links -lname -mmin -mnewer -mtime -perm -samefile -uid -used -user
@@ -69,7 +67,6 @@ class Expression:
         self._words = list(reversed(words))
         self._syntax = syntax
         self._deletes = "-delete" in words
-        self._greps_left = MAX_GREPS
         tests = [self._list(0)]
         while self._words:
             self.unknown.append(self._take())
@@ -174,19 +171,19 @@ class Expression:
                 return self._action(name, argv)
             argv.append(self._take())
 
-        def succeeds(path: Text, kind: Kind) -> bool | None:
-            """`-exec grep -q old {} ; -exec sed -i ...` edits only the files that match."""
-            self._greps_left -= 1
-            if argv[:1] != ["grep"] or kind != "file" or self._greps_left < 0:
-                return None
-            words = [word.replace("{}", path) for word in argv[1:]]
-            flags = [w.replace("q", "l") if w[:1] == "-" and w[1:].isalpha() else w for w in words]
-            listed = self.ctx.run(["grep", "-l", *flags]).value() if "--quiet" not in flags else ()
-            return None if len(listed) != 1 or "L" in flags[0] else listed != ("",)
-
-        is_tested = bool(self._words)
-        question: Question = succeeds if is_tested else lambda *_: None
+        is_search = self._words and argv[:1] == ["grep"] and argv[-1] == "{}"
+        question = self._grep(argv[1:]) if is_search else lambda *_: None
         return _all_of([self._action(name, argv), self._decided(question)])
+
+    def _grep(self, words: Sequence[Text]) -> Question:
+        """`-exec grep -q old {} ; -exec sed -i ...` edits only the files that match."""
+        from shellguard.programs.grammar import find
+        from shellguard.programs.searching import Search
+
+        if (grammar := find("grep")) is None:
+            return lambda *_: None
+        search = Search(self.ctx, grammar.options.parse(words)[0], is_ripgrep=False)
+        return lambda path, kind: kind != "dir" and search.holds_match(path)
 
     def _name(self, pattern: Text, folds: bool) -> Test:
         question = _glob_question(pattern, folds)

@@ -147,7 +147,7 @@ class Search:
         lists_all = (self.is_ripgrep and args.has("--files")) or (args.has("-c") and not lists)
         lines = []
         for path in (file for root in paths for file in self._files(root, is_recursive)):
-            verdict = lists_all or self._holds_match(path)
+            verdict = lists_all or self.holds_match(path)
             if verdict is None:
                 # The hole makes it a doubt, where the plain name would be denied outright.
                 folder, slash, name = path.rpartition("/")
@@ -201,7 +201,7 @@ class Search:
             return []
         return [narrow(path, glob.rpartition("/")[2]) for glob in self.included]
 
-    def _holds_match(self, path: Text) -> bool | None:
+    def holds_match(self, path: Text) -> bool | None:
         verdicts = {self._text_matches(text) for text in self._texts(path)}
         return verdicts.pop() if len(verdicts) == 1 else None
 
