@@ -30,10 +30,12 @@ class Latency:
     def percentile(self, percent: float) -> float:
         """By nearest rank: the least time that this share of all times does not exceed."""
         rank = math.ceil(self.count * percent / 100)
+        if rank == self.count:
+            return self._most
         for bucket, count in sorted(self._buckets.items()):
             if (rank := rank - count) <= 0:
                 return min(max(STEP**bucket, self._least), self._most)
-        return 0.0
+        return self._most
 
     def summary(self) -> dict[str, float]:
         times = {f"p{percent}": self.percentile(percent) for percent in PERCENTILES}

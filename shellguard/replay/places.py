@@ -91,21 +91,21 @@ class _Moved(FileSystem):
     def __init__(self, old: str, new: str) -> None:
         self._old = os.path.join(os.path.realpath(os.path.dirname(old)), os.path.basename(old))
         self._new = new
+        self._below = f"{self._old}/"
+        self._made_up = {**dict.fromkeys(paths.ancestors(self._old), _FOLDER), self._old: _LINK}
 
     def _moved(self, path: str) -> str:
-        return self._new + path[len(self._old) :] if paths.is_within(path, self._old) else path
+        return self._new + path[len(self._old) :] if f"{path}/".startswith(self._below) else path
 
     def lstat(self, path: str) -> os.stat_result | None:
-        if path == self._old:
-            return _LINK
-        return _FOLDER if paths.is_within(self._old, path) else super().lstat(self._moved(path))
+        return self._made_up.get(path) or super().lstat(self._moved(path))
 
     def readlink(self, path: str) -> str | None:
         return self._new if path == self._old else super().readlink(self._moved(path))
 
     def entries(self, path: str) -> dict[str, Kind]:
         found = super().entries(self._moved(path))
-        if path != self._old and paths.is_within(self._old, path):
+        if self._made_up.get(path) is _FOLDER:
             name, _, deeper = self._old[len(path) :].lstrip("/").partition("/")
             found[name] = "dir" if deeper else "link"
         return found

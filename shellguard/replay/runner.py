@@ -14,8 +14,8 @@ from shellguard.replay.judge import Job, Judge, Outcome, Settings
 
 BATCH_CALLS = 200
 BATCH_CHARACTERS = 200_000
-BATCHES_PER_WORKER = 3
-"""How far reading may run ahead of judging. This is what keeps memory flat."""
+BATCHES_PER_WORKER = 8
+"""How far reading may run ahead of judging. It bounds memory, yet outlasts a slow command."""
 SOLO_SECONDS = 0.15
 """Input that is done within this time is not worth the start of other processes."""
 
