@@ -1,0 +1,90 @@
+"""The optional rule packs. The rules are data in grammars/packs/; see docs/packs.md."""
+
+from __future__ import annotations
+
+from shellguard.model.findings import Finding
+from shellguard.model.tables import did_you_mean
+from shellguard.model.values import show
+from shellguard.rules.packs.rule import Rule, Scene, load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping, Sequence
+    from typing import Any
+
+    from shellguard.filesystem import FileSystem
+    from shellguard.model.effects import Analysis
+    from shellguard.rules.policy import Policy
+
+NAMES = ("destructive", "git", "secrets", "production", "publish", "remote-code")
+
+MAX_HITS = 10
+"""Findings for one rule."""
+
+
+def validate(table: Mapping[str, Any]) -> None:
+    """Check a policy's `packs`, `disable` and `production`. Raises ValueError."""
+    for name in table.get("packs", ()):
+        if name not in NAMES:
+            raise ValueError(f"unknown pack {name!r}{did_you_mean(name, NAMES)}")
+    if table.get("disable"):
+        codes = {rule.code: rule.name for name in NAMES for rule in load(name)}
+        for code in table["disable"]:
+            if code not in codes:
+                named = [known for known, name in codes.items() if name == code]
+                hint = (
+                    f"; did you mean {named[0]!r}?" if named else did_you_mean(code.upper(), codes)
+                )
+                raise ValueError(f"disable: {code!r} is not the code of a pack's rule{hint}")
+    names = table.get("production")
+    if names is not None and not (names and all(any(map(str.isalnum, name)) for name in names)):
+        raise ValueError("production must list one or more names, each with a letter or a digit")
+
+
+def check(
+    analysis: Analysis,
+    policy: Policy,
+    content: Sequence[str],
+    env: Mapping[str, str],
+    fs: FileSystem,
+) -> list[Finding]:
+    """What the policy's packs stop. `content` is the text that a file tool would write."""
+    scene = Scene(analysis, policy, content, env, fs)
+    return [
+        finding
+        for name in policy.packs
+        for rule in load(name)
+        if _is_on(rule, policy)
+        for finding in _findings(rule, scene)
+    ]
+
+
+def _is_on(rule: Rule, policy: Policy) -> bool:
+    """A `disable` reaches only the packs that its own file turns on."""
+    return any(
+        rule.pack in layer.packs and rule.code not in layer.table.get("disable", ())
+        for layer in policy.layers
+    )
+
+
+def _findings(rule: Rule, scene: Scene) -> Iterator[Finding]:
+    origin = f"the {rule.pack} pack"
+    advice = f"{rule.table.get('instead', '')} If this is needed, ask the user to do it.".lstrip()
+    seen = set()
+    for hit in rule.hits(scene):
+        if hit not in seen:
+            seen.add(hit)
+            reason = rule.table["reason"].replace("{}", show(hit.detail))
+            yield Finding(
+                rule.code,
+                scene.policy.unsure if rule.table.get("unsure") else "deny",
+                f"{show(hit.subject)} {reason} ({origin})".lstrip(),
+                advice,
+                hit.span,
+                show(hit.subject.partition(" ")[0]),
+                hit.path and show(hit.path),
+                rule.name,
+                origin,
+            )
+            if len(seen) == MAX_HITS:
+                return

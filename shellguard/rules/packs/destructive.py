@@ -1,0 +1,67 @@
+"""Changes to whole folders that nobody means to lose, and to disks."""
+
+from __future__ import annotations
+
+from shellguard.model import paths
+from shellguard.model.effects import Change
+from shellguard.model.values import FOUND, Text
+from shellguard.rules.packs.rule import Hit, any_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from shellguard.model.effects import Span
+    from shellguard.rules.packs.rule import Rule, Scene
+
+
+def vital_folders(rule: Rule, scene: Scene) -> Iterator[Hit]:
+    """A change of one of the rule's `kinds` to a vital folder, or to everything in one."""
+    is_system = any_of(rule.shared["system"])
+    git = paths.child(scene.root, ".git")
+    own = {scene.home, scene.root, git, f"{git}/objects", f"{git}/refs"}
+    own.update(paths.ancestors(scene.home), paths.ancestors(scene.root))
+
+    def is_vital(path: Text) -> bool:
+        return path in own or is_system(path.removeprefix("/private") or path)
+
+    inside: dict[tuple[Text, str, Span], set[Text]] = {}
+    for change in _changes(rule, scene):
+        # `git rm -r .` and `git stash` leave a copy; the git pack has the forms that do not.
+        if change.program == "git":
+            continue
+        folder, name = paths.parent(change.target), paths.basename(change.target)
+        if change.tree and is_vital(change.target):
+            yield Hit(change.program, change.span, _describe(change.target, scene), change.target)
+        elif is_vital(folder) and (change.tree or change.program == "find"):
+            inside.setdefault((folder, change.program, change.span), set()).add(name)
+    for (folder, program, span), names in inside.items():
+        if _is_everything(names, folder, scene, span):
+            yield Hit(program, span, f"everything in {_describe(folder, scene)}", folder)
+
+
+def _is_everything(names: set[Text], folder: Text, scene: Scene, span: Span) -> bool:
+    """`rm -rf ~/*` arrives as one change for each name, or as `~/*` if nothing matches."""
+    if not names.isdisjoint(("*", FOUND)):
+        return True
+    visible = {name for name in scene.fs.entries(folder) if not name.startswith(".")}
+    is_wholesale = len(visible) > 1 or "*" in scene.analysis.command[span[0] : span[1]]
+    return bool(visible) and is_wholesale and visible <= names
+
+
+def _describe(folder: Text, scene: Scene) -> Text:
+    return {scene.root: "the project", scene.home: "the home folder"}.get(folder) or scene.short(
+        folder
+    )
+
+
+def devices(rule: Rule, scene: Scene) -> Iterator[Hit]:
+    is_disk = any_of(rule.table["paths"])
+    for change in _changes(rule, scene):
+        if any(map(is_disk, (change.target, *change.via))):
+            yield Hit(change.program, change.span, change.target, change.target)
+
+
+def _changes(rule: Rule, scene: Scene) -> Iterator[Change]:
+    kinds = rule.table["kinds"]
+    return (e for e in scene.analysis.effects if isinstance(e, Change) and e.kind in kinds)

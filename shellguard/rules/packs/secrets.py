@@ -1,0 +1,82 @@
+"""Reads of files that hold secrets, and credentials written out in full. No hit holds a secret."""
+
+from __future__ import annotations
+
+from shellguard import credentials
+from shellguard.model import paths
+from shellguard.model.effects import Change, Read
+from shellguard.model.values import Text
+from shellguard.rules.packs.rule import Hit, any_of, load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+
+    from shellguard.rules.packs.rule import Rule, Scene
+
+
+def reads(rule: Rule, scene: Scene) -> Iterator[Hit]:
+    """Reads of the rule's `files`, or of a whole one of its `folders`, except by its `users`."""
+    users = rule.table.get("users", ())
+    return _secret(rule, scene, (r for r in _exposures(scene) if r.program not in users))
+
+
+def loads(rule: Rule, scene: Scene) -> Iterator[Hit]:
+    """The reads that the rule named by `like` leaves to its `users`."""
+    other = next(each for each in load(rule.pack) if each.code == rule.table["like"])
+    users = other.table["users"]
+    return _secret(other, scene, (r for r in scene.analysis.reads if r.program in users))
+
+
+def _secret(rule: Rule, scene: Scene, found: Iterable[Read]) -> Iterator[Hit]:
+    table = rule.table
+    is_listed, is_public, is_store = (
+        _path_test(table.get(key, ()), scene) for key in ("files", "public", "folders")
+    )
+    for read in dict.fromkeys(found):
+        for path in dict.fromkeys([paths.normalize(read.target), scene.real(read.target)]):
+            is_secret = is_listed(path) and not is_public(path) and not _is_certificate(path, scene)
+            if is_secret or (read.tree and is_store(path)):
+                yield Hit(read.program, read.span, scene.short(path), path)
+                break
+
+
+def _exposures(scene: Scene) -> Iterator[Read]:
+    """Each read, and each new name under which a later command could read a file unnoticed."""
+    yield from scene.analysis.reads
+    for effect in scene.analysis.effects:
+        if isinstance(effect, Change) and effect.kind == "rename":
+            yield Read(effect.target, effect.program, effect.span, True, effect.scripted)
+    for run in scene.runs.get("ln", ()):
+        names = [arg for arg in run.args if not arg.startswith("-")]
+        if len(names) == 2 and paths.basename(names[0]) != paths.basename(names[1]):
+            yield Read(paths.absolute(run.cwd, names[0]), "ln", run.span, True, run.scripted)
+
+
+def _path_test(patterns: Sequence[str], scene: Scene) -> Callable[[Text], bool]:
+    """A pattern with a slash is held against the whole path, any other against its last name."""
+    by_name = any_of([pattern for pattern in patterns if "/" not in pattern])
+    by_path = any_of([pattern for pattern in patterns if "/" in pattern])
+
+    def accepts(path: Text) -> bool:
+        # The folders above the project are not the project's: it may be checked out in secrets/.
+        short = scene.short(path).lower()
+        is_in_home = paths.is_within(path, scene.home)
+        spellings = [short if short.startswith(("/", "~")) else f"./{short}"]
+        spellings += ["~" + path[len(scene.home) :].lower()] * (is_in_home and "/." in path)
+        return by_name(paths.basename(short)) or any(map(by_path, spellings))
+
+    return accepts
+
+
+def _is_certificate(path: Text, scene: Scene) -> bool:
+    """Keys and certificates share `.pem`, so only the content tells them apart."""
+    text = path.endswith(".pem") and scene.text(path)
+    return isinstance(text, str) and "-----BEGIN " in text and "PRIVATE KEY" not in text
+
+
+def literals(_: Rule, scene: Scene) -> Iterator[Hit]:
+    for span in credentials.find(scene.analysis.command):
+        yield Hit("", span, "the command")
+    if any(map(credentials.find, scene.content)):
+        yield Hit("", (0, 0), "the new text")
