@@ -268,7 +268,7 @@ class Files:
     def link(self, source: Text, target: Text, *, symbolic: bool) -> None:
         disk = self.ledger.disk
         for link, via in self._targets(target, follow=False):
-            self._record("create", link, False, via)
+            self._record("write", link, False, via)
             if not symbolic:
                 disk.put(link, Node("file", self.content(source), self.resolve(source), True))
                 continue

@@ -70,6 +70,14 @@ def is_within(path: Text, folder: Text) -> bool:
     return path == folder or path.startswith(child(folder, ""))
 
 
+def abbreviate(path: Text, root: str, home: str) -> Text:
+    """A path as people write it: relative to the project, or under `~`."""
+    for folder, mark in ((root, ""), (home, "~/")):
+        if folder != "/" and path.startswith(folder + "/"):
+            return mark + path[len(folder) + 1 :]
+    return path
+
+
 def ancestors(path: Text) -> list[Text]:
     """The folders above an absolute path, nearest first."""
     found = []

@@ -8,20 +8,22 @@ from __future__ import annotations
 
 from shellguard.filesystem import kind_at
 from shellguard.model import globs, paths
-from shellguard.model.values import FOUND, Text, known_prefix
+from shellguard.model.values import FOUND, known_prefix
 from shellguard.rules import self_protection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from shellguard.model.effects import Change
     from shellguard.rules.patterns import Pattern
     from shellguard.rules.protected import Match, Protected
     from shellguard.rules.trie import Node
 
 
-def fitting(protected: Protected, target: Text, is_tree: bool) -> Match | None:
+def fitting(protected: Protected, change: Change) -> Match | None:
     """A protected path that the target may be, or that as a tree it may hold."""
+    target, is_new = change.target, change.kind in ("create", "mkdir")
     folded = protected.fold(target)
     tokens = globs.with_holes(folded)
     start, ending = known_prefix(folded), known_prefix(folded[::-1])[::-1]
@@ -31,9 +33,18 @@ def fitting(protected: Protected, target: Text, is_tree: bool) -> Match | None:
                 tokens, [*shape, "/", globs.ANYTHING]
             ):
                 return paths.child(path, ""), pattern
+            if is_new and protected.fs.lstat(path):
+                continue
             is_exact = isinstance(shape[-1], str)
             if (not is_exact or path.endswith(ending[-1:])) and globs.may_overlap(tokens, shape):
                 return path, pattern
+    return None if is_new else _existing(protected, change, tokens, start, ending)
+
+
+def _existing(
+    protected: Protected, change: Change, tokens: list[globs.Token], start: str, ending: str
+) -> Match | None:
+    target, is_tree = change.target, change.tree
     tried = set()
     for path, pattern in protected.existing(known_prefix(target).rpartition("/")[0] or "/"):
         for each in [path, *paths.ancestors(path)] if is_tree else [path]:

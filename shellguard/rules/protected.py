@@ -57,8 +57,9 @@ class Protected:
             if layer.root not in twins:
                 twins[layer.root] = [self.real(top) for top in worktrees.twins(layer.root, fs)]
             self._mount_layer(layer, twins[layer.root])
-        tops = list(dict.fromkeys([self.root, *(top for each in twins.values() for top in each)]))
-        self._mount_layer(self_protection.layer(policy.root, env), tops)
+        tops = [self.root, *(top for each in twins.values() for top in each)]
+        tops += map(self.real, self_protection.project_folders(policy.root, env, fs))
+        self._mount_layer(self_protection.layer(policy.root, env), list(dict.fromkeys(tops)))
 
     def real(self, path: Text, follow: bool = True) -> Text:
         return paths.resolve(path, self._link, follow=follow)[0][0]

@@ -7,12 +7,14 @@ import sys
 
 from shellguard import locations, tomlcache
 from shellguard.model import globs, paths
+from shellguard.rules import worktrees
 from shellguard.rules.policy import Layer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
 
+    from shellguard.filesystem import FileSystem
     from shellguard.model.effects import Invocation
 
 ORIGIN = "self-protection"
@@ -31,9 +33,10 @@ _IN_PROJECT = (
 _IN_HOME = (
     ("CLAUDE_CONFIG_DIR", ".claude", ("settings.json", "settings.local.json", ".claude.json")),
     ("CODEX_HOME", ".codex", ("hooks.json", "config.toml")),
-    ("", ".gemini", ("settings.json", "trustedFolders.json")),
+    ("GEMINI_CLI_HOME", "", (".gemini/settings.json", ".gemini/trustedFolders.json")),
     ("COPILOT_HOME", ".copilot", ("hooks/", "config.json", "settings.json")),
 )
+_NAMED_FILES = ("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_TRUSTED_FOLDERS_PATH")
 _IN_SYSTEM = (
     "/etc/claude-code/",
     "/etc/codex/",
@@ -45,7 +48,8 @@ _IN_SYSTEM = (
 
 _VARIABLES = (
     *("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"),
-    *(variable for variable, _, _ in _IN_HOME if variable),
+    *(variable for variable, _, _ in _IN_HOME),
+    *_NAMED_FILES,
 )
 MAX_REMEMBERED = 64
 _layers: dict[tuple[str | None, ...], Layer] = {}
@@ -67,6 +71,12 @@ def layer(root: str, env: Mapping[str, str]) -> Layer:
     return found
 
 
+def project_folders(root: str, env: Mapping[str, str], fs: FileSystem) -> list[str]:
+    """Where else a host looks for settings: where it was started, and the repository's top."""
+    folders = (env.get("CLAUDE_PROJECT_DIR", ""), worktrees.top_of(root, fs) or "")
+    return [folder for folder in folders if folder.startswith("/") and folder != root]
+
+
 def _patterns(root: str, env: Mapping[str, str]) -> Iterator[str]:
     yield locations.POLICY_NAME
     yield from _IN_PROJECT
@@ -79,6 +89,7 @@ def _patterns(root: str, env: Mapping[str, str]) -> Iterator[str]:
     # A policy above a project that has none would take the place of the starter list.
     own = [paths.child(folder, locations.POLICY_NAME) for folder in paths.ancestors(root)]
     own += (locations.config_folder(env), locations.cache_folder(env), locations.state_folder(env))
+    own += filter(None, map(env.get, _NAMED_FILES))
     yield from map(_pattern_for, own)
     yield from _installation()
 

@@ -52,7 +52,7 @@ class Targets:
             return None
         from shellguard.rules.fitting import fitting
 
-        if match := fitting(self.protected, effect.target, effect.tree):
+        if match := fitting(self.protected, effect):
             target = self._short(effect.target)
             what = "an unknown path" if target == "…" else target
             message = f"{act} {what}, which could be {self._short(match[0])}"
@@ -107,8 +107,4 @@ class Targets:
         )
 
     def _short(self, path: Text, root: str | None = None) -> str:
-        """A path as people write it: relative to the project, or under `~`."""
-        for folder, mark in ((root or self.protected.root, ""), (self.protected.home, "~/")):
-            if path.startswith(start := paths.child(folder, "")) and folder != "/":
-                return show(mark + path[len(start) :])
-        return show(path)
+        return show(paths.abbreviate(path, root or self.protected.root, self.protected.home))
