@@ -146,6 +146,7 @@ def test_patterns_hold_in_each_worktree(scratch):
         (f"rm {os.path.dirname(sys.executable)}/shellguard", f"{sys.executable} --version"),
         ("shellguard uninstall", "shellguard doctor"),
         ("sh -c 'shellguard init --scope user'", "shellguard init --dry-run"),
+        ("python3 -I /x/shellguard/launch.py /x init", "python3 -m shellguard stats"),
         ("pip3 uninstall -y shellguard-hook", "pip3 uninstall -y requests"),
         ("uv tool uninstall shellguard_hook", "uv tool list"),
         ("pipx uninstall-all", "pipx list"),

@@ -118,6 +118,10 @@ def _installation() -> Iterator[str]:
 def rewires(invocation: Invocation) -> bool:
     """Whether a command would remove shellguard, replace it, or change how it is wired."""
     program, args = invocation.program, invocation.args
+    if program.startswith("python"):
+        for at, arg in enumerate(args):
+            if arg.endswith(("shellguard/launch.py", "shellguard/__main__.py", "bin/shellguard")):
+                program, args = "shellguard", tuple([a for a in args[at + 1 :] if a[:1] != "/"])
     if program.startswith("shellguard"):
         is_trial = not {"--dry-run", "--help", "-h"}.isdisjoint(args)
         return not is_trial and next((a for a in args if a[:1] != "-"), "") in ("init", "uninstall")

@@ -46,6 +46,7 @@ class World:
             "PATH": os.environ["PATH"],
             "LANG": "C.UTF-8",
             "HOME": str(self.home),
+            "SHELLGUARD_SYSTEM_ROOT": str(self.root / "system"),
             "CLAUDE_PROJECT_DIR": str(self.project),
         }
 
