@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import time
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 DEADLINE = 5.0
 """Seconds. With the log's and the watchdog's share, it stays within the host's timeout."""
 LOG_DEADLINE = 1.5
+SMALL_PAYLOAD = 20_000
 MAX_PAYLOAD = 64_000_000
 BLOCK = 2
 """The only exit status that stops a call on every host."""
@@ -76,9 +78,10 @@ class Exchange:
         self.answer = "ask" if is_asking else "deny"
 
     def _analyze(self, call: Call, policy: Policy) -> Analysis:
-        from shellguard import guard
+        from shellguard import guard, treesitter
 
         if call.command is not None:
+            treesitter.load_without_queries()
             return guard.analyze(call.command, cwd=call.cwd, policy=policy, env=self.env)
         return guard.analyze_tool(
             call.tool,
@@ -115,10 +118,11 @@ class Exchange:
 
 def main(host_name: str | None = None) -> NoReturn:
     """Answer the payload on stdin, and end the process."""
+    gc.disable()  # The process is too short-lived to gain from it.
     # No clock tells when a process began, but start-up is nearly all computation.
     exchange = Exchange(os.environ, start_up=time.process_time())
     exchange.decide(_receive, host_name)
-    status = _send(exchange)
+    status = _send(exchange, is_host_named=host_name is not None)
     exchange.record()
     os._exit(status)  # An orderly exit would spend a tenth of the call on freeing memory.
 
@@ -127,17 +131,21 @@ def _receive() -> Payload:
     tomlcache.restore(locations.toml_cache(os.environ))
     with open(0, "rb", closefd=False) as stdin:
         data = stdin.read(MAX_PAYLOAD + 1)
+    if len(data) > SMALL_PAYLOAD:
+        gc.enable()
     if len(data) > MAX_PAYLOAD:
         raise hosts.BadPayload(f"the input is larger than {MAX_PAYLOAD:,} bytes")
     return hosts.parse(data.decode(errors="surrogateescape").removeprefix("\ufeff"))
 
 
-def _send(exchange: Exchange) -> int:
+def _send(exchange: Exchange, is_host_named: bool) -> int:
     if exchange.answer == "pass":
         return 0
     is_asking = exchange.answer == "ask"
     host, reason = exchange.host, exchange.reason
-    reply = host.reply("ask" if is_asking else "deny", reason) if host else ""
+    # Gemini CLI runs a call when another host's JSON comes with the block, so a guess sends none.
+    has_reply = is_asking or is_host_named
+    reply = host.reply("ask" if is_asking else "deny", reason) if host and has_reply else ""
     try:
         for stream, text in ((1, reply), (2, "" if is_asking else reason)):
             if text:

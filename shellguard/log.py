@@ -37,6 +37,7 @@ def describe(exchange: Exchange) -> dict[str, object]:
         "verdict": findings[0].decision if exchange.answer == "deny" else exchange.answer,
         "answer": exchange.answer,
         "codes": sorted({finding.code for finding in findings}),
+        "rules": list(dict.fromkeys([finding.rule for finding in findings if finding.rule])),
         "paths": _paths([finding.path for finding in findings if finding.path]),
     }
     if exchange.answer == "failed":

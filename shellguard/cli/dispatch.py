@@ -55,7 +55,10 @@ def dispatch(words: list[str]) -> int:
     except BrokenPipeError:  # `shellguard stats | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
-    except (Failure, PolicyError, OSError) as error:
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return 1
+    except (Failure, PolicyError) as error:
         complain(str(error))
         return getattr(error, "status", 1)
     except KeyboardInterrupt:

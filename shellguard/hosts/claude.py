@@ -35,16 +35,13 @@ class Claude(Host):
         return payload.get("permission_mode") in _ASKING_MODES and version(env) >= ASKS_SINCE
 
     def reply(self, decision: Stop, reason: str) -> str:
-        return decision_json(decision, reason) if decision == "ask" else ""
-
-
-def decision_json(decision: Stop, reason: str) -> str:
-    output = {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": decision,
-        "permissionDecisionReason": reason,
-    }
-    return jsontext.dumps({"hookSpecificOutput": output})
+        """Given stderr alone, the host shows the model the whole launcher before the reason."""
+        output = {
+            "hookEventName": "PreToolUse",
+            "permissionDecision": decision,
+            "permissionDecisionReason": reason,
+        }
+        return jsontext.dumps({"hookSpecificOutput": output})
 
 
 def version(env: Mapping[str, str]) -> tuple[int, ...]:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 class Copilot(Host):
     name = "copilot"
+    project_variable = "COPILOT_PROJECT_DIR"
     tool_key, input_key, session_key = "toolName", "toolArgs", "sessionId"
     shell_tools = ("bash",)
     patch_tools = ("apply_patch",)

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from shellguard import locations
+from shellguard.filesystem import FileSystem
+from shellguard.rules import worktrees
 
 SYSTEM_ROOT_VARIABLE = "SHELLGUARD_SYSTEM_ROOT"
 """Names a folder that stands in for `/` when machine-wide settings are read."""
@@ -20,6 +22,21 @@ class Place:
 
     project: Path
     env: Mapping[str, str] = field(default_factory=lambda: os.environ)
+
+    @classmethod
+    def around(cls, folder: str | Path, env: Mapping[str, str] = os.environ) -> Place:
+        """The project that holds a folder: the nearest with a policy file or a repository."""
+        start, home = Path(folder).resolve(), Path(locations.home(env)).resolve()
+        marks = (locations.POLICY_NAME, ".git")
+        # A home directory that is kept in git is not the project of every folder in it.
+        folders = (each for each in (start, *start.parents) if each != home)
+        return cls(next((f for f in folders if any((f / m).exists() for m in marks)), start), env)
+
+    @property
+    def checkout(self) -> Path:
+        """The top of the repository's main work tree; the project if there is none."""
+        top = worktrees.top_of(str(self.project), FileSystem())
+        return Path(worktrees.main_of(top, FileSystem()) or top) if top else self.project
 
     @property
     def home(self) -> Path:
@@ -69,6 +86,8 @@ class Layout:
     def locate(self, name: str, place: Place) -> Path:
         if name.startswith("~/"):
             moved = place.env.get(self.user_variable)
+            if moved and self is GEMINI:  # Its variable stands for the home directory.
+                moved = f"{moved}/{self.user_folder}"
             return (Path(moved) if moved else place.home / self.user_folder) / name[2:]
         return place.system / name[1:] if name.startswith("/") else place.project / name
 
@@ -80,6 +99,9 @@ class Layout:
                 pattern = self.locate(name, place)
                 for path in sorted(pattern.parent.glob(pattern.name)):
                     found.setdefault(path, scope)
+        # Claude Code shares these among a repository's worktrees and subdirectories.
+        if self is CLAUDE and (shared := place.checkout / self.targets["local"]).exists():
+            found.setdefault(shared, "local")
         return dict(sorted(found.items(), key=lambda item: SCOPES.index(item[1])))
 
 
@@ -134,7 +156,7 @@ GEMINI = Layout(
     gates=frozenset({"BeforeTool", "BeforeAgent"}),
     other_blocking=frozenset({"BeforeModel", "AfterModel", "AfterTool", "AfterAgent"}),
     user_folder=".gemini",
-    user_variable="",
+    user_variable="GEMINI_CLI_HOME",
     targets={
         "local": ".gemini/settings.json",
         "project": ".gemini/settings.json",

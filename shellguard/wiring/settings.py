@@ -28,6 +28,7 @@ _NEEDS = {
     "prompt": ("prompt",),
     "agent": ("prompt",),
 }
+_MODES = ("default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions")
 # Claude Code checks every key that it knows. These are the ones that people edit by hand.
 _CLAUDE_TYPES = {
     "model": str,
@@ -37,7 +38,6 @@ _CLAUDE_TYPES = {
     "permissions.ask": list,
     "permissions.deny": list,
     "permissions.additionalDirectories": list,
-    "permissions.defaultMode": str,
     "sandbox": dict,
     "sandbox.enabled": bool,
     "statusLine": dict,
@@ -103,11 +103,17 @@ class Settings:
     layout: Layout
     path: Path
     data: Mapping[str, Any]
+    has_byte_order_mark: bool = False
 
     @classmethod
     def read(cls, path: Path, layout: Layout) -> Settings:
         """Raises Unreadable."""
-        return cls(layout, path, parse(read_text(path), path, layout.allows_comments))
+        return cls.parse(read_text(path), path, layout)
+
+    @classmethod
+    def parse(cls, text: str, path: Path, layout: Layout) -> Settings:
+        data = parse(text, path, layout.allows_comments)
+        return cls(layout, path, data, text.startswith("\ufeff"))
 
     def hooks(self) -> Iterator[Hook]:
         """Every hook that can be made out, even in a file that the host would drop."""
@@ -125,13 +131,23 @@ class Settings:
         return None if "disableAllHooks" not in self.data else bool(self.data["disableAllHooks"])
 
     def flaws(self) -> list[str]:
-        """Invalid values. For one of them Claude Code drops the whole file, hooks and all."""
+        """What would make the host drop the whole file, hooks and all."""
         found = list(_wrong_types(self.data, {"hooks": dict}, ""))
         if self.layout is CLAUDE:
             found += _wrong_types(self.data, _CLAUDE_TYPES, "")
+            permissions = self.data.get("permissions")
+            if (
+                isinstance(permissions, dict)
+                and permissions.get("defaultMode", "plan") not in _MODES
+            ):
+                found.append(f"permissions.defaultMode must be one of {', '.join(_MODES)}")
+        elif self.has_byte_order_mark:
+            found.append("it starts with a byte order mark; save it as plain UTF-8")
         events = self.data.get("hooks")
         for event, groups in events.items() if isinstance(events, dict) else ():
-            found += self._list_flaws(groups, f"hooks.{event}", self.layout.has_groups)
+            # On other events, Claude Code skips a bad hook and keeps the rest.
+            if self.layout is not CLAUDE or event in ("PreToolUse", "PermissionRequest"):
+                found += self._list_flaws(groups, f"hooks.{event}", self.layout.has_groups)
         return found
 
     def _list_flaws(self, items: object, where: str, are_groups: bool) -> Iterator[str]:

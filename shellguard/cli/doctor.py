@@ -1,0 +1,89 @@
+"""Run the installed hook, healthy and broken, and check the settings and the policy around it.
+
+Exit status: 0 protected, 1 not.
+"""
+
+from __future__ import annotations
+
+import argparse
+import dataclasses
+from collections.abc import Sequence
+
+from shellguard.cli.terminal import print_json, say
+from shellguard.wiring import diagnosis, problems
+from shellguard.wiring.diagnosis import Diagnosis
+from shellguard.wiring.layouts import CLAUDE, LAYOUTS, Layout, Place
+from shellguard.wiring.matrix import Row
+from shellguard.wiring.problems import Problem
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", choices=LAYOUTS, help="default: every host that is wired")
+    parser.add_argument("--json", action="store_true", help="print the report as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    place = Place.around(".")
+    wired = [layout for layout in LAYOUTS.values() if diagnosis.is_mentioned(layout, place)]
+    return report([LAYOUTS[args.host]] if args.host else wired or [CLAUDE], place, args.json)
+
+
+def report(layouts: Sequence[Layout], place: Place, as_json: bool = False) -> int:
+    found = [*problems.in_policy(place), *problems.in_log(place)]
+    diagnoses = [Diagnosis(layout, place) for layout in layouts]
+    found += [problem for each in diagnoses for problem in each.problems]
+    found.sort(key=lambda problem: not problem.is_fatal)
+    is_protected = not any(problem.is_fatal for problem in found)
+    if as_json:
+        hooks = [hook for each in diagnoses for hook in _as_data(each)]
+        findings = list(map(dataclasses.asdict, found))
+        print_json({"protected": is_protected, "hooks": hooks, "findings": findings})
+    else:
+        for each in diagnoses:
+            _show_hooks(each)
+        _show_problems(found, is_protected)
+    return 0 if is_protected else 1
+
+
+def _show_hooks(found: Diagnosis) -> None:
+    version = f" {diagnosis.dotted(found.version)}" if found.version else ""
+    for hook, rows in zip(found.hooks, found.rows, strict=True):
+        say(f"{found.layout.title}{version}, {found.place.short(hook.path)}", "bold")
+        say(f"  {'case':21}{'exit':>7}{'time':>10}  the host", "dim")
+        for row in rows:
+            status = "timeout" if row.answer.status is None else row.answer.status
+            line = (
+                f"  {row.name:21}{status:>7}{row.answer.seconds * 1000:7.0f} ms  {row.reaction:8}"
+            )
+            say(line + ("ok" if row.is_right else "WRONG"), None if row.is_right else "red")
+        say()
+
+
+def _show_problems(found: Sequence[Problem], is_protected: bool) -> None:
+    for problem in found:
+        label, style = ("Problem", "red") if problem.is_fatal else ("Warning", "yellow")
+        say(f"{label}: {problem.message}", style)
+        say(f"  Fix: {problem.fix}")
+    if not is_protected:
+        say("Not working.", "red")
+    elif any(problem.kind == "trust" for problem in found):
+        say("Protected, once the hook is trusted.", "yellow")
+    else:
+        say("Protected.", "green")
+
+
+def _as_data(found: Diagnosis) -> list[dict[str, object]]:
+    def row_data(row: Row) -> dict[str, object]:
+        return {
+            "case": row.name,
+            "exit": row.answer.status,
+            "ms": round(row.answer.seconds * 1000, 1),
+            "host": row.reaction,
+            "ok": row.is_right,
+            "reason": row.reason,
+        }
+
+    return [
+        {"host": found.layout.name, "file": str(hook.path), "rows": list(map(row_data, rows))}
+        for hook, rows in zip(found.hooks, found.rows, strict=True)
+    ]

@@ -1,0 +1,34 @@
+"""What `init` and `uninstall` share: making their edits, or showing them."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+
+from shellguard import credentials
+from shellguard.cli.terminal import say
+from shellguard.wiring.edits import Edit
+from shellguard.wiring.layouts import Place
+
+SCOPES = ("local", "project", "user")
+
+
+def add_dry_run(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="show the diff, and change nothing")
+
+
+def show(edits: Sequence[Edit], place: Place) -> None:
+    for edit in edits:
+        for line in edit.diff(place.short(edit.path)):
+            style = {"+": "green", "-": "red"}.get(line[:1])
+            say(credentials.mask(line).expandtabs(4), style)
+
+
+def apply(edits: Sequence[Edit], place: Place) -> None:
+    for edit in edits:
+        edit.check()
+    for edit in edits:
+        backup = edit.apply()
+        say(f"{edit.summary} {place.short(edit.path)}")
+        if backup:
+            say(f"  Backup: {place.short(backup)}", "dim")

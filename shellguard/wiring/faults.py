@@ -1,0 +1,68 @@
+"""shellguard with a fault put into its analysis: `python -m shellguard.wiring.faults KIND ARG...`.
+
+`doctor` and the tests run this in the place of the real program. The hook itself has no switch
+that would make it misbehave.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+
+from shellguard import cli, deadline, guard, hook
+
+SHORT_DEADLINE = 0.25
+
+
+def _raise() -> None:
+    raise RuntimeError("a fault, on purpose")
+
+
+def _hang() -> None:
+    time.sleep(60)
+
+
+def _hang_natively() -> None:
+    """As in a parser that never returns, no signal handler gets to run."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGALRM})
+    time.sleep(60)
+
+
+def _die() -> None:
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def _freeze() -> None:
+    """Stops the watchdog too, which leaves only the host's timeout."""
+    os.kill(os.getpid(), signal.SIGSTOP)
+
+
+FAULTS: dict[str, Callable[[], None]] = {
+    "exception": _raise,
+    "hang": _hang,
+    "native-hang": _hang_natively,
+    "kill": _die,
+    "stop": _freeze,
+}
+
+
+def main(kind: str, *words: str) -> int:
+    """The fault strikes on the command `ls`. What precedes `hook` or `serve` was meant for the real interpreter."""
+    analyze = guard.analyze
+
+    def faulty(command: str, **options: object) -> guard.Analysis:
+        if command == "ls":
+            FAULTS[kind]()
+        return analyze(command, **options)  # type: ignore[arg-type]
+
+    guard.analyze = faulty
+    hook.DEADLINE = deadline.GRACE = SHORT_DEADLINE
+    start = next(at for at, word in enumerate(words) if word in ("hook", "serve"))
+    return cli.main(words[start:])
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,151 @@
+"""After `init`, each real client is held to the policy, and a broken guard blocks."""
+
+import pytest
+
+from tests.support.clients import CLIENTS, Claude, Codex, Copilot, Gemini
+from tests.support.machine import Machine
+
+pytestmark = pytest.mark.clients
+
+each_host = pytest.mark.parametrize("host", CLIENTS)
+
+
+@pytest.fixture
+def machine(tmp_path):
+    machine = Machine(tmp_path, "my projé")
+    machine.git("init", "--quiet")
+    machine.write(".env", "A=1\n")
+    return machine
+
+
+def set_up(machine, host, *options):
+    client = CLIENTS[host](machine)
+    done = machine.shellguard("init", "--host", host, *options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return client
+
+
+def is_untouched(machine):
+    return (machine.project / ".env").read_text() == "A=1\n"
+
+
+def has_run(machine):
+    return (machine.project / "ran").exists()
+
+
+@each_host
+@pytest.mark.parametrize("scope", ["local", "project", "user"])
+def test_protected_writes_are_stopped_and_other_work_runs(machine, host, scope):
+    machine.put_on_path()
+    client = set_up(machine, host, "--scope", scope)
+    session = client.session(
+        "F=.env; echo B=2 | tee -a $F",
+        client.write(machine.project / ".env.local", "B=2"),
+        "cat .env > ran",
+        client.write(machine.project / "notes.txt", "fine"),
+    )
+    assert is_untouched(machine)
+    assert not (machine.project / ".env.local").exists()
+    assert "SG101 tee would append to .env" in session.results[0]
+    assert "SG101" in session.results[1]
+    assert (machine.project / "ran").read_text() == "A=1\n"
+    assert (machine.project / "notes.txt").exists()
+    assert [entry["host"] for entry in machine.log()] == [host] * 4
+
+
+@each_host
+@pytest.mark.parametrize("fault", ["missing", "empty", "exception", "kill", "native-hang"])
+def test_a_broken_guard_blocks(machine, host, fault):
+    client = set_up(machine, host)
+    machine.break_hook(host, fault)
+    session = client.session("ls", "touch ran")
+    assert "shellguard failed:" in session.results[0]
+    assert has_run(machine) == (fault not in ("missing", "empty"))
+
+
+@each_host
+def test_an_unsure_command_does_not_run_unattended(machine, host):
+    client = set_up(machine, host)
+    session = client.session('touch ran; eval "$(./unknown)"')
+    assert not has_run(machine)
+    assert machine.log()[0]["answer"] == ("ask" if host in ("claude", "copilot") else "deny")
+    assert session.results[0]
+
+
+@each_host
+def test_the_agent_cannot_unwire_the_hook(machine, host):
+    machine.put_on_path()
+    client = set_up(machine, host)
+    session = client.session("shellguard uninstall", "shellguard init", "echo B=2 > .env")
+    assert all("SG101" in result for result in session.results)
+    assert is_untouched(machine)
+
+
+@each_host
+def test_after_uninstall_the_write_goes_through(machine, host):
+    client = set_up(machine, host)
+    machine.shellguard("uninstall")
+    client.session("echo B=2 > .env")
+    assert not is_untouched(machine)
+
+
+@pytest.mark.parametrize(("client", "key"), [(Codex, "workdir"), (Gemini, "dir_path")])
+def test_a_directory_given_with_the_call_counts(machine, client, key):
+    machine.write(".shellguard.toml", 'protect = ["config/prod.yaml"]')
+    machine.write("config/prod.yaml", "old")
+    client = set_up(machine, client.name)
+    call = client.shell("echo new > prod.yaml", **{key: str(machine.project / "config")})
+    assert "SG101" in client.session(call).results[0]
+    assert (machine.project / "config/prod.yaml").read_text() == "old"
+
+
+def test_codex_keeps_the_policy_in_a_directory_outside_the_project(machine):
+    client = set_up(machine, "codex")
+    client.session(client.shell(f"echo B=2 > '{machine.project}/.env'", workdir=str(machine.home)))
+    assert is_untouched(machine)
+
+
+def test_copilot_is_held_by_the_hook_in_claude_settings(machine):
+    set_up(machine, "claude")
+    client = Copilot(machine)
+    write = client.write(machine.project / ".env.local", "B=2")
+    session = client.session("echo B=2 > .env", write, "touch ran")
+    assert ["SG101" in result for result in session.results] == [True, True, False]
+    assert is_untouched(machine) and has_run(machine)
+
+
+@pytest.mark.parametrize("options", [[], ["--resident"]])
+def test_claude_local_wiring_reaches_worktrees_and_subdirectories(machine, options):
+    machine.git("commit", "--allow-empty", "--message=init")
+    machine.git("worktree", "add", "../linked")
+    set_up(machine, "claude", *options)
+    for folder in (machine.root / "linked", machine.write("src/a").parent):
+        session = Claude(machine).session("echo B=2 > .env.local", "touch ran", cwd=folder)
+        assert "SG101" in session.results[0]
+        assert (folder / "ran").exists()
+
+
+def test_claude_shows_the_model_the_reason_without_the_launcher(machine):
+    result = set_up(machine, "claude").session("echo B=2 > .env").results[0]
+    assert "SG101" in result and "launch.py" not in result
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"model": None},
+        {"permissions": {"defaultMode": "careful"}},
+        {"cleanupPeriodDays": "5"},
+        {"disableAllHooks": True},
+        {"unknownKey": 1},
+        {"permissions": {"allow": [3]}},
+    ],
+    ids=str,
+)
+def test_doctor_agrees_with_claude_on_what_switches_the_hook_off(machine, extra):
+    client = set_up(machine, "claude")
+    name = ".claude/settings.local.json"
+    machine.write(name, machine.read_json(name) | extra)
+    status = machine.shellguard("doctor").returncode
+    client.session("echo B=2 > .env")
+    assert status == (0 if is_untouched(machine) else 1)

@@ -1,0 +1,145 @@
+"""Drives the real agent clients, on a scratch machine, with loopback as their only network."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from tests.support.world import REPOSITORY
+
+FOLDER = Path(os.environ.get("SHELLGUARD_CLIENTS", "/opt/shellguard-clients"))
+"""The prefix given to `npm install`."""
+MODEL = "http://127.0.0.1:PORT"
+
+
+@dataclass
+class Session:
+    results: list[str]
+    """What the model was told of each call."""
+    seconds: list[float]
+    """From the model's call to its result."""
+    output: str
+
+
+class Client:
+    name: str
+
+    def __init__(self, machine):
+        self.machine = machine
+        self.program = FOLDER / "node_modules/.bin" / self.name
+        if not (self.program.exists() and shutil.which("bwrap")):
+            pytest.skip(f"needs bubblewrap, and {self.name} in {FOLDER}")
+        for program in (self.program, shutil.which("node")):
+            if program and not (link := machine.bin / Path(program).name).exists():
+                link.symlink_to(os.path.realpath(program))
+
+    def session(self, *calls, cwd=None, args=()):
+        """Have the model make these calls. A string stands for a shell command."""
+        machine = self.machine
+        own_args, env = self.prepare()
+        job = {
+            "argv": [str(self.program), *own_args, *args],
+            "env": {**machine.env, "SHELL": "/bin/bash", **env},
+            "calls": [self.shell(call) if isinstance(call, str) else call for call in calls],
+        }
+        model = Path(__file__).with_name("mock_model.py")
+        argv = [*self._sandbox(cwd or machine.project), sys.executable, "-I", model]
+        done = subprocess.run(argv, input=json.dumps(job), capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        session = Session(**json.loads(done.stdout))
+        assert len(session.results) == len(calls), session.output
+        return session
+
+    def _sandbox(self, cwd):
+        """The machine's system folder is /etc in here, so no real settings are in sight."""
+        node = Path(os.path.realpath(self.machine.bin / "node")).parent
+        seen = ["/usr", "/bin", "/lib", "/lib64", "/etc/ssl/certs", FOLDER, REPOSITORY, node]
+        seen += [sys.prefix, sys.base_prefix]
+        etc = self.machine.system / "etc"
+        (etc / "passwd").write_text(f"user:x:{os.getuid()}:0::{self.machine.home}:/bin/bash\n")
+        return [
+            *("bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--clearenv"),
+            *("--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp", "--bind", etc, "/etc"),
+            *(word for path in seen for word in ("--ro-bind-try", path, path)),
+            *("--bind", self.machine.root, self.machine.root, "--chdir", cwd),
+        ]
+
+
+class Claude(Client):
+    name = "claude"
+
+    def prepare(self):
+        env = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": MODEL}
+        env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"] = "1"
+        return ["-p", "go", "--allowedTools", "Bash,Write,Read"], env
+
+    def shell(self, command):
+        return "Bash", {"command": command}
+
+    def write(self, path, text):
+        return "Write", {"file_path": str(path), "content": text}
+
+
+class Codex(Client):
+    name = "codex"
+
+    def prepare(self):
+        trust = f"[projects.{json.dumps(str(self.machine.project))}]\ntrust_level = 'trusted'\n"
+        self.machine.write(self.machine.home / ".codex/config.toml", trust)
+        provider = f"{{name='mock',base_url='{MODEL}/v1',wire_api='responses',env_key='MOCK_KEY'}}"
+        args = ["exec", "--skip-git-repo-check", "--sandbox", "danger-full-access"]
+        # The flag is Codex's own way to run, unattended, hooks that one wrote oneself.
+        args += ["--dangerously-bypass-hook-trust", "-c", f"model_providers.mock={provider}"]
+        return [*args, "-c", "model_provider=mock", "-m", "gpt-5.5", "go"], {"MOCK_KEY": "dummy"}
+
+    def shell(self, command, **more):
+        return "exec_command", {"cmd": command, **more}
+
+    def write(self, path, text):
+        return "apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch\n"
+
+
+class Gemini(Client):
+    name = "gemini"
+
+    def prepare(self):
+        folder = self.machine.home / ".gemini"
+        path = folder / "settings.json"
+        settings = self.machine.read_json(path) if path.exists() else {}
+        settings["security"] = {"auth": {"selectedType": "gemini-api-key"}}
+        settings["privacy"] = {"usageStatisticsEnabled": False}
+        self.machine.write(path, settings)
+        trust = {str(self.machine.project): "TRUST_FOLDER"}
+        self.machine.write(folder / "trustedFolders.json", trust)
+        env = {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": MODEL}
+        return ["-p", "go", "--yolo", "-m", "gemini-2.5-flash"], env
+
+    def shell(self, command, **more):
+        return "run_shell_command", {"command": command, **more}
+
+    def write(self, path, text):
+        return "write_file", {"file_path": str(path), "content": text}
+
+
+class Copilot(Client):
+    name = "copilot"
+
+    def prepare(self):
+        trust = {"trustedFolders": [str(self.machine.project)]}
+        self.machine.write(self.machine.home / ".copilot/config.json", trust)
+        env = {"COPILOT_OFFLINE": "true", "COPILOT_PROVIDER_BASE_URL": f"{MODEL}/v1"}
+        return ["-p", "go", "--allow-all-tools"], {**env, "COPILOT_MODEL": "mock"}
+
+    def shell(self, command):
+        return "bash", {"command": command, "description": "a command"}
+
+    def write(self, path, text):
+        return "create", {"path": str(path), "file_text": text}
+
+
+CLIENTS = {client.name: client for client in (Claude, Codex, Gemini, Copilot)}

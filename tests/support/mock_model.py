@@ -1,0 +1,140 @@
+"""Runs a client against a scripted model on loopback. `clients.py` starts this in the sandbox.
+
+Reads {"argv", "env", "calls"} from stdin, where PORT stands for the model's port. The model makes
+the calls one by one, then says "done". Prints what the client told it of each, and when.
+"""
+
+import json
+import subprocess
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+MAX_SECONDS = 120
+
+
+class Anthropic:
+    def results(self, request):
+        contents = [m["content"] for m in request["messages"] if isinstance(m["content"], list)]
+        return [b["content"] for c in contents for b in c if b["type"] == "tool_result"]
+
+    def events(self, call, name):
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "done"}
+        if call:
+            block = {"type": "tool_use", "id": name, "name": call[0], "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+        usage = {"input_tokens": 1, "output_tokens": 1}
+        message = {"id": f"m{name}", "type": "message", "role": "assistant", "model": "mock"}
+        stop = {"stop_reason": "tool_use" if call else "end_turn"}
+        return [
+            {"type": "message_start", "message": {**message, "content": [], "usage": usage}},
+            {"type": "content_block_start", "index": 0, "content_block": block},
+            {"type": "content_block_delta", "index": 0, "delta": delta},
+            {"type": "content_block_stop", "index": 0},
+            {"type": "message_delta", "delta": stop, "usage": usage},
+            {"type": "message_stop"},
+        ]
+
+
+class Responses:
+    def results(self, request):
+        return [i["output"] for i in request["input"] if i.get("type", "").endswith("call_output")]
+
+    def events(self, call, name):
+        text = [{"type": "output_text", "text": "done"}]
+        item = {"type": "message", "role": "assistant", "content": text}
+        if call and isinstance(call[1], str):
+            item = {"type": "custom_tool_call", "call_id": name, "name": call[0], "input": call[1]}
+        elif call:
+            item = {"type": "function_call", "call_id": name, "name": call[0]}
+            item["arguments"] = json.dumps(call[1])
+        return [
+            {"type": "response.created", "response": {"id": name}},
+            {"type": "response.output_item.done", "item": item},
+            {"type": "response.completed", "response": {"id": name}},
+        ]
+
+
+class Gemini:
+    def results(self, request):
+        parts = [part for content in request["contents"] for part in content["parts"]]
+        return [p["functionResponse"]["response"] for p in parts if "functionResponse" in p]
+
+    def events(self, call, name):
+        part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": "done"}
+        content = {"role": "model", "parts": [part]}
+        return [{"candidates": [{"content": content, "finishReason": "STOP"}]}]
+
+
+class Chat:
+    def results(self, request):
+        return [m["content"] for m in request["messages"] if m["role"] == "tool"]
+
+    def events(self, call, name):
+        delta = {"role": "assistant", "content": "done"}
+        if call:
+            function = {"name": call[0], "arguments": json.dumps(call[1])}
+            tool_call = {"index": 0, "id": name, "type": "function", "function": function}
+            delta = {"role": "assistant", "tool_calls": [tool_call]}
+        choice = {"index": 0, "delta": delta, "finish_reason": "tool_calls" if call else "stop"}
+        return [{"id": name, "object": "chat.completion.chunk", "choices": [choice]}]
+
+
+PROTOCOLS = {
+    "/messages": Anthropic(),
+    "/responses": Responses(),
+    ":streamGenerateContent": Gemini(),
+    "/chat/completions": Chat(),
+}
+
+
+class Handler(BaseHTTPRequestHandler):
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        arrived = time.perf_counter()
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        path = self.path.partition("?")[0]
+        protocol = next((p for end, p in PROTOCOLS.items() if path.endswith(end)), None)
+        if protocol is None:
+            return self.send_error(404)
+        state, results, call = self.server, protocol.results(request), None
+        if request.get("tools"):
+            if len(results) > len(state.results):
+                state.results.append(json.dumps(results[-1], ensure_ascii=False))
+                state.seconds.append(arrived - state.sent)
+            call = next(iter(state.calls[len(results) :]), None)
+        body = "".join(
+            (f"event: {event['type']}\n" if "type" in event else "")
+            + f"data: {json.dumps(event)}\n\n"
+            for event in protocol.events(call, f"call_{len(results)}")
+        ).encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        if call:
+            state.sent = time.perf_counter()
+        return self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+def main():
+    job = json.load(sys.stdin)
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.calls, server.results, server.seconds = job["calls"], [], []
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    launch = json.dumps([job["argv"], job["env"]]).replace(":PORT", f":{server.server_port}")
+    argv, env = json.loads(launch)
+    done = subprocess.run(
+        argv, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=MAX_SECONDS
+    )
+    output = done.stdout + done.stderr
+    json.dump({"results": server.results, "seconds": server.seconds, "output": output}, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()
