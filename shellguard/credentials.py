@@ -40,6 +40,8 @@ _KEY_HEADERS = ("PRIVATE KEY-----", "PRIVATE KEY BLOCK-----")
 _KEY_LINE = 40
 _PLACEHOLDERS = ("EXAMPLE", "YOUR", "PLACEHOLDER", "REDACTED")
 _LEAST_VARIETY = 5
+_SHORTEST = 3
+_LONGEST_USER = 19
 _MARK = "MASKED"
 
 # What a name ends with, when its value is a secret.
@@ -166,12 +168,12 @@ def _named(text: str) -> Iterator[Span]:
                 continue
             head = text[max(at - 40, 0) : at]
             word = head[len(head.rstrip(_URL_SAFE)) :] + text[at:after]
-            if word in ("key", "pass", "PWD", "OLDPWD"):
-                continue  # `sorted(key=len)`, and the shell's own variables
+            if word in ("PWD", "OLDPWD") or (word == "key" and not head.endswith(("?", "&"))):
+                continue  # the shell's own variables, and `sorted(key=len)`
             gap = text[after : _run_end(text, after, " \t\"'\\]0123456789")]
             if text.startswith((":", "="), after + len(gap)):
                 start = _run_end(text, after + len(gap) + 1, " \t")
-            elif gap[:1] == " " and (word.startswith("-") or "_" in word):
+            elif gap[:1] == " " and (word.startswith("-") or " set " in head):
                 start = _run_end(text, after, " ")
             else:
                 continue
@@ -195,19 +197,21 @@ def _literal(text: str, start: int) -> Span:
         is_code = value[length : length + 1] == "(" or value.startswith(("=", "-", "{", "["))
         value = value[:length]
     is_variable = value.startswith("$") and quote != "'"
-    if is_code or is_variable or value.startswith(("./", "../", "~/")):
+    if is_code or is_variable or len(value) < _SHORTEST or value.startswith(("./", "../", "~/")):
         return start, start
     return start, start + len(value)
 
 
 def _in_urls(text: str) -> Iterator[Span]:
-    """`postgres://user:password@host`."""
+    """`postgres://user:password@host`, `https://token@host`."""
     for at in _places(text, "://"):
         start = at + len("://")
         authority = text[start : _run_end(text, start, _URL_SAFE + ".~%!$*+,=:@#^?")]
         user, colon, password = authority.rpartition("@")[0].partition(":")
         if password and not password.startswith("$"):
             yield start + len(user + colon), start + len(user + colon + password)
+        if len(user) > _LONGEST_USER and not user.startswith("$"):
+            yield start, start + len(user)
 
 
 def _after_options(text: str) -> Iterator[Span]:

@@ -122,7 +122,7 @@ def main(host_name: str | None = None) -> NoReturn:
     # No clock tells when a process began, but start-up is nearly all computation.
     exchange = Exchange(os.environ, start_up=time.process_time())
     exchange.decide(_receive, host_name)
-    status = _send(exchange, is_host_named=host_name is not None)
+    status = send(exchange, is_host_named=host_name is not None)
     exchange.record()
     os._exit(status)  # An orderly exit would spend a tenth of the call on freeing memory.
 
@@ -138,7 +138,8 @@ def _receive() -> Payload:
     return hosts.parse(data.decode(errors="surrogateescape").removeprefix("\ufeff"))
 
 
-def _send(exchange: Exchange, is_host_named: bool) -> int:
+def send(exchange: Exchange, is_host_named: bool) -> int:
+    """Write the answer, and give the exit status that goes with it."""
     if exchange.answer == "pass":
         return 0
     is_asking = exchange.answer == "ask"

@@ -61,16 +61,28 @@ def _paths(paths: list[str]) -> list[str]:
 def _masked(command: str, cwd: str, exchange: Exchange) -> tuple[str, bool]:
     """The command as the log holds it, and whether that gets the same findings."""
     text = credentials.mask(command[:MAX_COMMAND])
-    if exchange.answer == "pass" and text == command:
-        return text, True
-    from shellguard import masking
+    verdict, policy, env = exchange.verdict, exchange.policy, exchange.env
+    if exchange.answer == "pass" and (text == command or len(command) > MAX_COMMAND):
+        return text, text == command
+    try:
+        if exchange.answer == "pass":
+            from shellguard import guard
 
-    if exchange.verdict is not None and exchange.policy is not None:
-        try:
-            return masking.mask_data(text, exchange.verdict, cwd, exchange.policy, exchange.env)
-        except (Exception, Expired):
-            pass  # The call is still logged, with its times.
-    return masking.mask_all(text), False
+            return text, not guard.check(text, cwd=cwd, policy=policy, env=env).findings
+        if verdict is not None and policy is not None:
+            from shellguard import masking
+
+            return masking.mask_data(text, verdict, cwd, policy, env)
+    except (Exception, Expired):
+        pass  # The call is still logged, with its times.
+    return _shape(text), False
+
+
+def _shape(command: str) -> str:
+    """For a command that could not be analysed: its quotes and operators, and no word."""
+    import re
+
+    return re.sub(r"[^\s'\"`;&|<>()]+", "masked", command)
 
 
 def append(path: str, entry: Mapping[str, object], seconds: Mapping[str, float]) -> None:

@@ -7,6 +7,7 @@ which is found out by analysing the result, and halving a set of words when the 
 
 from __future__ import annotations
 
+import builtins
 import keyword
 import re
 import time
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from shellguard.guard import Policy, Verdict
     from shellguard.model.effects import Span
 
-BUDGET = 0.7
+BUDGET = 1.0
 """Seconds. Words that are still undecided after it are replaced, needed or not."""
 
 _PLACEHOLDER = "masked"
@@ -31,13 +32,10 @@ _WORD_TAIL = rf"\b(?!{_PLACEHOLDER})\d*[^\W\d](\w{{3,}})"
 # What is left of `p@ss-w0rd!` once its words are replaced.
 _MARKS = r"[^\w\s'\"`;&|<>(){}\[\]$\\]"
 _REMAINS = rf"({_MARKS}*{_PLACEHOLDER}\d*(?:[^\w\s'\"]+{_PLACEHOLDER}\d*)*{_MARKS}*)"
-_SHELL_KEYWORDS = "then fi do done case esac until function cd export local"
-_KEYWORDS = frozenset([*keyword.kwlist, *_SHELL_KEYWORDS.split()])
-
-
-def mask_all(command: str) -> str:
-    """For a command that could not be analysed: only its shape is kept."""
-    return re.sub(r"[^\s'\"`;&|<>()]+", _PLACEHOLDER, command)
+_COMMON = """then fi do done case esac until function cd export local EOF const let var require fs
+os sys re json shutil pathlib Path subprocess path join read write read_text write_text w utf"""
+_OPTIONS = r"(?<!\S)-([a-zA-Z]{1,3})(?!\S)"
+_VOCABULARY = frozenset([*keyword.kwlist, *dir(builtins), *_COMMON.split()])
 
 
 def mask_data(
@@ -54,16 +52,15 @@ def mask_data(
         return _findings(guard.judge(found, policy, env=env)), names
 
     began = time.monotonic()
-    if verdict.decision == "pass":
-        return command, not outline(command)[0]
     wanted = outline(command)
     stop -= time.monotonic() - began  # so that the last trial ends in time
     masker = _Masker(command, lambda text: outline(text) == wanted, stop)
-    # Keywords, programs and paths are likely to be needed, and give nothing away.
-    plain = _KEYWORDS | set(re.findall(r"\w+", " ".join(wanted[1])))
+    # Common words, programs, paths and short options are often needed, and give nothing away.
+    plain = _VOCABULARY | set(re.findall(r"\w+", " ".join(wanted[1])))
+    plain |= set(options := re.findall(_OPTIONS, command))
     is_decided = masker.replace(_same_words(command, plain), must=True)
     is_decided &= masker.replace(_each(_WORD_TAIL, masker.text, but=plain), must=True)
-    masker.replace(_each(f"({_WORD})", masker.text, but=_KEYWORDS))
+    masker.replace(_each(f"({_WORD})", masker.text, but=_VOCABULARY.union(options)))
     masker.replace(_each(_REMAINS, masker.text, but=()))
     return masker.text, is_decided and wanted[0] == _findings(verdict)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import sys
 from importlib import import_module
@@ -49,6 +50,8 @@ def dispatch(words: list[str]) -> int:
     parser.description = module.__doc__
     module.configure(parser)
     args = parser.parse_args(words[1:])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status: int = module.run(args)
         sys.stdout.flush()

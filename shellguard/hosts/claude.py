@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellguard import jsontext
-from shellguard.hosts import Call, Host, as_object, text_at
+from shellguard.hosts import BadPayload, Call, Host, as_object, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,9 @@ class Claude(Host):
         if call.tool == "Monitor" and "ws" in arguments and arguments.get("command") is None:
             return
         super().fill(call, arguments)
-        for edit in arguments.get("edits", ()):
+        if not isinstance(edits := arguments.get("edits", []), list):
+            raise BadPayload("edits in the input is not a list")
+        for edit in edits:
             call.content.append(text_at(as_object(edit, "an edit"), "new_string"))
 
     def may_ask(self, payload: Payload, env: Mapping[str, str]) -> bool:

@@ -125,8 +125,7 @@ class Diagnosis:
                 fix = "Ask your administrator to put the hook in that file."
                 yield Problem("hooks-disabled", message, fix, True)
         for file in self._files:
-            config = file.data.get("hooksConfig")
-            names = config.get("disabled") if isinstance(config, dict) else None
+            names = settings.lookup(file.data, ["hooksConfig", "disabled"])
             if isinstance(names, list) and any(each.command in names for each in self.hooks):
                 message = f"hooksConfig.disabled in {self.place.short(file.path)} lists the hook."
                 yield Problem("hooks-disabled", message, "Remove it from that list.", True)

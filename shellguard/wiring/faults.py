@@ -50,7 +50,7 @@ FAULTS: dict[str, Callable[[], None]] = {
 
 
 def main(kind: str, *words: str) -> int:
-    """The fault strikes on the command `ls`. What precedes `hook` or `serve` was meant for the real interpreter."""
+    """The fault strikes on `ls`. The words before `hook` or `serve` were for the interpreter."""
     analyze = guard.analyze
 
     def faulty(command: str, **options: object) -> guard.Analysis:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from shellguard.wiring import jsonedit, launcher, resident
 from shellguard.wiring.edits import Edit, backups, current_text
 from shellguard.wiring.jsonedit import END, Key
 from shellguard.wiring.layouts import CLAUDE, COPILOT, Layout, Place
-from shellguard.wiring.settings import Hook, Settings, Unreadable, parse
+from shellguard.wiring.settings import Hook, Settings, Unreadable, lookup, parse
 
 
 def wire(layout: Layout, place: Place, scope: str, *, is_resident: bool = False) -> list[Edit]:
@@ -48,7 +48,7 @@ def unwire(layout: Layout, place: Place, scope: str) -> list[Edit]:
     before = current_text(path)
     edits = []
     if before and "shellguard" in before and _installed(Settings.parse(before, path, layout)):
-        original = _original(path, layout)
+        original = _original(path, layout, has_ours=_installed)
         text = _without_hooks(before, path, layout)
         text = _prune(text, path, ["hooks", layout.event], original or {})
         is_spent = text.strip() == "{}" or (
@@ -94,14 +94,16 @@ def _keys_of(hook: Hook, groups: list[Any]) -> Iterator[list[Key]]:
             yield [index, "hooks", entries.index(hook.entry)]
 
 
-def _original(path: Path, layout: Layout) -> Mapping[str, Any] | None:
+def _original(
+    path: Path, layout: Layout, has_ours: Callable[[Settings], object]
+) -> Mapping[str, Any] | None:
     """What the file held before `init` first changed it; None if `init` made it."""
     for backup in backups(path):
         try:
             settings = Settings.read(backup, layout)
         except Unreadable:
             continue
-        if not _installed(settings):
+        if not has_ours(settings):
             return settings.data
     return None
 
@@ -109,11 +111,8 @@ def _original(path: Path, layout: Layout) -> Mapping[str, Any] | None:
 def _prune(text: str, path: Path, keys: list[str], original: Mapping[str, Any]) -> str:
     """Remove the containers on the way to `keys` that are now empty, if `init` made them."""
     for depth in range(len(keys), 0, -1):
-        value: Any = parse(text, path, allows_comments=True)
-        earlier: Any = original
-        for key in keys[:depth]:
-            value, earlier = value[key], earlier.get(key) if isinstance(earlier, dict) else None
-        if value or earlier is not None:
+        value = lookup(parse(text, path, allows_comments=True), keys[:depth])
+        if value or lookup(original, keys[:depth]) is not None:
             break
         text = jsonedit.remove(text, keys[:depth])
     return text
@@ -125,12 +124,16 @@ def _register(place: Place, definition: Mapping[str, Any] | None) -> Edit:
     before = current_text(path)
     text = before or ""
     current = require(parse(text, path), keys[:-1], dict, path).get(keys[-1])
+
+    def is_registered(earlier: Settings) -> bool:
+        return lookup(earlier.data, keys) is not None
+
     if current == definition:
         return Edit(path, before, before, "")
     if current is not None:
         text = jsonedit.remove(text, keys)
     if definition is None:
-        text = _prune(text, path, keys[:-1], {})
+        text = _prune(text, path, keys[:-1], _original(path, CLAUDE, has_ours=is_registered) or {})
         return Edit(path, before, text, "Removed the server from")
     text = jsonedit.insert(text, keys, definition)
     return Edit(path, before, text, "Registered the server in", mode=0o600)

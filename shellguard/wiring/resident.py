@@ -11,7 +11,7 @@ from typing import Any
 
 from shellguard import server
 from shellguard.wiring.layouts import CLAUDE, Place
-from shellguard.wiring.settings import Unreadable, parse, read_text
+from shellguard.wiring.settings import Settings, Unreadable, lookup
 
 FAILS_CLOSED_SINCE = (2, 1, 358)
 """The oldest Claude Code that was seen to block when the server is dead, hung or missing."""
@@ -37,9 +37,6 @@ def is_disabled(place: Place) -> bool:
 
 def _lookup(place: Place, names: list[str]) -> object:
     try:
-        value: object = parse(read_text(registry(place)), registry(place))
+        return lookup(Settings.read(registry(place), CLAUDE).data, names)
     except Unreadable:
         return None
-    for name in names:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value

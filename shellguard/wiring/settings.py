@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
@@ -215,6 +215,13 @@ def parse(text: str, path: Path, allows_comments: bool = False) -> dict[str, Any
     if not isinstance(data, dict):
         raise Unreadable(f"{path}: it is not a JSON object")
     return data
+
+
+def lookup(value: object, keys: Iterable[str]) -> object:
+    """What lies at these keys in nested objects; None if nothing does."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
 def blank_comments(text: str) -> str:

@@ -1,4 +1,4 @@
-"""A scratch machine: an empty home, project and system folder, and shellguard run as a user would."""
+"""A scratch machine: an empty home, project and system folder, on which to run shellguard."""
 
 import json
 import os
