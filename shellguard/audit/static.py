@@ -32,7 +32,8 @@ _REFUSES = re.compile(r"blocked|denied|forbidden|not allowed|refus", re.IGNORECA
 _CHECKS_WORK = re.compile(
     r"lint|format|fmt|prettier|biome|ruff|black|mypy|tsc|tests?\b|check|clippy"
 )
-_CATCHES_ALL = re.compile(r"\|\|\s*\{[^}]*\S[^}]*exit 2;?\s*\}\s*$")
+# `guard || { echo ...; exit 2; }`, or `guard; case $? in ... *) echo ...; exit 2;; esac`.
+_CATCHES_ALL = re.compile(r"(\|\|\s*\{|\s\*\)).*\b(echo|printf)\b.*exit 2[;\s]*(\}|esac)\s*$")
 
 
 def is_gate(hook: Hook) -> bool:

@@ -7,7 +7,6 @@ It judges any hooks, not only shellguard's. Exit status: 0 if there are no findi
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from itertools import groupby
@@ -18,7 +17,6 @@ from shellguard.audit.findings import Subject
 from shellguard.audit.survey import gather, survey
 from shellguard.cli.terminal import complain, print_json, say
 from shellguard.replay.display import counted
-from shellguard.replay.places import project_root
 from shellguard.wiring.layouts import Place
 from shellguard.wiring.settings import Hook
 
@@ -39,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    place = Place(Path(project_root(os.getcwd(), os.environ)))
+    place = Place.around(".")
     files, errors = gather(args.files, place)
     if args.probe:
         complain("--probe runs the hooks' commands, as you, with made-up input")

@@ -44,8 +44,7 @@ def run(args: argparse.Namespace) -> int:
     try:
         tally = _replay(args, _settings(args))
     except (ReplayError, PolicyError, OSError) as error:
-        message = " ".join([str(error), *getattr(error, "__notes__", ())])
-        raise Failure(message, UNUSABLE) from None
+        raise Failure(str(error), UNUSABLE) from None
     if args.json:
         jsonreport.write(tally.document(), sys.stdout)
     else:

@@ -6,7 +6,6 @@ import hashlib
 import os
 import time
 from collections.abc import Mapping, Sequence
-from types import TracebackType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shellguard import Change, Finding, PolicyError, Verdict, check, credentials, locations
@@ -57,14 +56,18 @@ class Judge:
         self._settings = settings
         self._places = Places(settings.root, settings.policy, settings.env)
 
-    def batch(self, jobs: Sequence[Job]) -> list[Outcome | PolicyError]:
-        outcomes: list[Outcome | PolicyError] = []
-        with _Blame() as blame:
-            for blame.job in jobs:
-                try:
-                    outcomes.append(self._judge(blame.job))
-                except PolicyError as error:
-                    outcomes.append(error)
+    def batch(self, jobs: Sequence[Job]) -> list[Outcome | str]:
+        """For each job, its outcome or an error. This is replay's outer boundary."""
+        outcomes: list[Outcome | str] = []
+        for job in jobs:
+            try:
+                outcomes.append(self._judge(job))
+            except PolicyError as error:
+                outcomes.append(f"{error} (the commands that it applies to were not replayed)")
+            except Exception as error:
+                cause = credentials.mask(f"{type(error).__name__}: {error}")
+                place = f"{job.file}:{job.call.line}"
+                outcomes.append(f"{place}: analysis failed, so the hook would block: {cause}")
         return outcomes
 
     def _judge(self, job: Job) -> Outcome:
@@ -97,19 +100,6 @@ class Judge:
         )
 
 
-class _Blame:
-    """Adds the record's file and line to the traceback of a fault in analysis."""
-
-    job: Job
-
-    def __enter__(self) -> _Blame:
-        return self
-
-    def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
-        if error:
-            error.add_note(f"while replaying {self.job.file}:{self.job.call.line}")
-
-
 def _entry(job: Job, verdict: Verdict, place: Place) -> dict[str, Any]:
     return {
         "file": job.file,
@@ -134,10 +124,4 @@ def _finding(finding: Finding, place: Place) -> dict[str, Any]:
 
 def _short(path: str, place: Place) -> str:
     """Relative to the project, so that one file counts as one across checkouts."""
-    for folder, prefix in (
-        (os.path.realpath(place.policy.root), ""),
-        (locations.home(place.env), "~/"),
-    ):
-        if folder != "/" and paths.is_within(path, folder):
-            return prefix + os.path.relpath(path, folder)
-    return path
+    return paths.abbreviate(path, os.path.realpath(place.policy.root), locations.home(place.env))

@@ -9,7 +9,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from shellguard import PolicyError
 from shellguard.replay.judge import Job, Judge, Outcome, Settings
 
 BATCH_CALLS = 200
@@ -19,7 +18,7 @@ BATCHES_PER_WORKER = 8
 SOLO_SECONDS = 0.15
 """Input that is done within this time is not worth the start of other processes."""
 
-Result = tuple[Job, Outcome | PolicyError]
+Result = tuple[Job, Outcome | str]
 
 _judge: Judge
 
@@ -56,7 +55,7 @@ def _in_parallel(
 ) -> Iterator[Result]:
     from concurrent.futures import Future, ProcessPoolExecutor
 
-    pending: deque[tuple[list[Job], Future[list[Outcome | PolicyError]]]] = deque()
+    pending: deque[tuple[list[Job], Future[list[Outcome | str]]]] = deque()
 
     def collect(leave: int) -> Iterator[Result]:
         while len(pending) > leave:
@@ -87,5 +86,5 @@ def _start_worker(settings: Settings) -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
-def _work(batch: list[Job]) -> list[Outcome | PolicyError]:
+def _work(batch: list[Job]) -> list[Outcome | str]:
     return _judge.batch(batch)

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from shellguard import PolicyError
 from shellguard.replay import baseline as baselines
 from shellguard.replay import runner
 from shellguard.replay.baseline import DECISIONS, Baseline
@@ -59,8 +58,8 @@ class Tally:
     ) -> None:
         started = time.perf_counter()
         for job, outcome in runner.judge_all(self._jobs(sources, progress), self.settings, workers):
-            if isinstance(outcome, PolicyError):
-                self.errors.add(f"{outcome} (the commands that it applies to were not replayed)")
+            if isinstance(outcome, str):
+                self.errors.add(outcome)
             else:
                 self._add(job, outcome)
         self.seconds = time.perf_counter() - started

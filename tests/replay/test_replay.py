@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 
-from shellguard.replay import runner
+from shellguard.replay import judge, runner
 from shellguard.replay.judge import Settings
 from shellguard.replay.latency import Latency
 from shellguard.replay.sources import Source
@@ -70,6 +70,15 @@ def test_one_projects_bad_policy_does_not_stop_the_rest(cli, jsonl, tmp_path):
     result = cli("replay", jsonl({"command": "ls", "cwd": str(tmp_path)}, "ls"), "--json")
     assert (result.returncode, result.report["commands"]) == (2, 1)
     assert f"{tmp_path}/.shellguard.toml" in result.err
+
+
+def test_a_fault_in_analysis_is_listed_and_the_rest_goes_on(replay, jsonl, world, monkeypatch):
+    monkeypatch.setattr(judge, "check", lambda command, **_: world.check(command or None))
+    log = jsonl("ls", "", "rm .env")
+    tally = replay(log)
+    [(error, _)] = tally.errors.items()
+    assert error.startswith(f"{log}:2: analysis failed, so the hook would block: TypeError")
+    assert tally.verdicts == {"pass": 1, "ask": 0, "deny": 1}
 
 
 def test_a_missing_directory_is_named(cli, jsonl):
