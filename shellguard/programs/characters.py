@@ -119,6 +119,10 @@ def _characters(spec: str) -> str | None:
     return "".join(chars)
 
 
+def fold(ctx: Context, args: Arguments) -> Stream:
+    return map_lines(ctx, read_input(ctx, args.operands), blur)
+
+
 def rev(ctx: Context, args: Arguments) -> Stream:
     return map_lines(ctx, read_input(ctx, args.operands), lambda line: line[::-1])
 

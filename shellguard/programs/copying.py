@@ -10,7 +10,7 @@ from shellguard.programs.naming import last_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
     from shellguard.model.context import Context
     from shellguard.programs.options import Arguments
@@ -134,28 +134,42 @@ def _pairs(
     name: Callable[[Text], Text] = last_name,
     *,
     enters_link: bool = True,
-) -> list[tuple[Text, Text]]:
-    """Each source, with the exact path that it gets."""
+) -> Iterator[tuple[Text, Text]]:
+    """Each source, with the exact path that it gets. Where that is in doubt, a branch is open."""
     if (folder := args.value("-t")) is not None:
-        return [(source, child(folder, name(source))) for source in args.operands]
-    *sources, last = args.operands or [""]
-    if last == WORDS:
+        yield from ((source, child(folder, name(source))) for source in args.operands)
+        return
+    words = list(args.operands)
+    while words[-1:] == [WORDS]:
         # In `cp a b $more` the word may be empty, or hold sources as well.
-        args.operands.pop()
-        return [*_pairs(ctx, args, name), *((source, ANY) for source in sources or [ANY])]
-    if not last:
-        return []
+        words.pop()
+    ways = _ways(ctx, args, words, name, enters_link) if len(words) > 1 and words[-1] else []
+    if len(words) < len(args.operands):
+        ways.append([(source, ANY) for source in words or [ANY]])
+    if len(ways) == 1:
+        yield from ways[0]
+        return
+    for pairs in ways:
+        with ctx.branch():
+            yield from pairs
+
+
+def _ways(
+    ctx: Context, args: Arguments, words: list[Text], name: Callable[[Text], Text], enters: bool
+) -> list[list[tuple[Text, Text]]]:
+    """The sources go inside the last operand, or take its place, or may do either."""
+    *sources, last = words
     inside = [(source, child(last.replace(FOUND, ANY), name(source))) for source in sources]
     exact = [(source, last) for source in sources]
-    kind = ctx.kind(last, follow=enters_link)
+    kind = ctx.kind(last, follow=enters)
     if args.has("-T"):
-        return exact
+        return [exact]
     if kind == "dir" or len(sources) > 1:
-        return inside
+        return [inside]
     if last.endswith("/"):
-        is_renamed = kind == "missing" and all(ctx.kind(source) == "dir" for source in sources)
-        return exact if is_renamed else inside
-    return exact + inside if kind == "unknown" and _may_be_folder(ctx, last) else exact
+        is_renamed = kind == "missing" and ctx.kind(sources[0]) == "dir"
+        return [exact if is_renamed else inside]
+    return [inside, exact] if kind == "unknown" and _may_be_folder(ctx, last) else [exact]
 
 
 def _may_be_folder(ctx: Context, path: Text) -> bool:

@@ -6,8 +6,8 @@ from bisect import bisect_left
 
 from shellguard.model import globs
 from shellguard.model.paths import basename, child
-from shellguard.model.values import FOUND, Stream, Text, is_known, join
-from shellguard.programs.listings import listing, narrow, walk_visible
+from shellguard.model.values import Stream, Text, is_known
+from shellguard.programs.listings import listing, merge, narrow, walk_visible
 from shellguard.programs.regexes import Regex
 from shellguard.programs.xargs import placeholders, run_each
 
@@ -39,7 +39,7 @@ def run(ctx: Context, args: Arguments) -> Stream:
         end_mark = "\0" if args.has("-0") else "\n"
         lines = listing(ctx, (path + "\n" for path in found), False)
         return Stream(tuple(line and line[:-1] + end_mark for line in lines))
-    return run_each((ctx, _fill(command, path)) for path in join(found, FOUND))
+    return run_each((ctx, _fill(command, path)) for path in merge(found))
 
 
 def _found(ctx: Context, args: Arguments) -> Iterator[Text]:

@@ -89,6 +89,18 @@ def tac(ctx: Context, args: Arguments) -> Stream | None:
     return pick_lines(ctx, source, lambda lines: lines[::-1] if is_plain else None)
 
 
+def comm(ctx: Context, args: Arguments) -> Stream:
+    """With -23 only lines of the first file come out, and with -13 only those of the second."""
+    first, second = (read_input(ctx, args.operands[at : at + 1]) for at in (0, 1))
+    hidden = "".join(word for word in ctx.args if word.startswith("-"))
+    source = first if "2" in hidden else second if "1" in hidden else first.either(second)
+    return pick_lines(ctx, source, lambda _: None)
+
+
+def pv(ctx: Context, args: Arguments) -> Stream:
+    return deliver(ctx, args.value("-o"), read_input(ctx, args.operands))
+
+
 def wc(ctx: Context, args: Arguments) -> Stream:
     return _summarize(ctx, args, " ".join([NUMBER] * (len(args.given) or 3)), " ", "")
 

@@ -15,7 +15,7 @@ from shellguard.model.values import (
     join,
 )
 from shellguard.programs.find_expression import Action, Expression
-from shellguard.programs.listings import listing
+from shellguard.programs.listings import listing, merge, walk
 from shellguard.programs.naming import last_name
 from shellguard.programs.xargs import run_each
 
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
     from shellguard.model.context import Context, Kind
 
+MAX_WALKED = 20_000
+"""Entries that are tried one by one, shared among the starting points."""
 MAX_DELETED = 2_000
 """Paths that `-delete` reports one by one. Past it, neighbours merge."""
 MAX_LINKED_FOLDERS = 16
@@ -37,9 +39,8 @@ def run(ctx: Context) -> Stream:
     expression = Expression(ctx, words, "extended" if "E" in flags else "emacs")
     if expression.unknown:
         ctx.opaque("program", f"{ctx.program} has unknown arguments", roots)
-    follows = "L" in flags or "-follow" in words
     for root in [ANY] if "-files0-from" in words else roots:
-        _search(ctx, expression, root, follows or "H" in flags, follows)
+        _search(ctx, expression, root, flags, max(MAX_WALKED // len(roots), 1))
     is_sure = expression.is_sure and "-quit" not in words
     outputs = [_perform(ctx, action, roots, is_sure) for action in expression.actions]
     printed = [output for output in outputs if output is not SILENCE] or [SILENCE]
@@ -62,8 +63,9 @@ def _split(args: Sequence[Text]) -> tuple[str, list[Text], Sequence[Text]]:
     return flags, list(args[start:at]) or ["."], args[at:]
 
 
-def _search(ctx: Context, expression: Expression, root: Text, enters: bool, follows: bool) -> None:
-    kind = ctx.kind(root, follow=enters)
+def _search(ctx: Context, expression: Expression, root: Text, flags: str, limit: int) -> None:
+    follows = "L" in flags or "-follow" in ctx.args
+    kind = ctx.kind(root, follow=follows or "H" in flags)
     if kind == "missing":
         return
     if kind == "unknown" and not is_known(root):
@@ -75,7 +77,7 @@ def _search(ctx: Context, expression: Expression, root: Text, enters: bool, foll
         prunes = []
     lowest, deepest = expression.depths["-mindepth"], expression.depths["-maxdepth"]
     skipped: set[Text] = set()
-    for path, depth, entry in _entries(ctx, root, kind, follows, deepest):
+    for path, depth, entry in _entries(ctx, root, kind, follows, deepest, limit):
         ctx.step(len(ctx.args) // 32)
         if depth and (path.rpartition("/")[0] or "/") in skipped:
             skipped.add(path)
@@ -88,12 +90,12 @@ def _search(ctx: Context, expression: Expression, root: Text, enters: bool, foll
 
 
 def _entries(
-    ctx: Context, root: Text, kind: Kind, follows: bool, deepest: int
+    ctx: Context, root: Text, kind: Kind, follows: bool, deepest: int, limit: int
 ) -> Iterator[tuple[Text, int, Kind]]:
     yield root, 0, kind
     folders = [(root, 0)] if kind in ("dir", "unknown") and deepest else []
     for folder, above in folders:
-        for inner, entry in ctx.walk(folder, limit=1 if deepest - above == 1 else None):
+        for inner, entry in walk(ctx, folder, 1 if deepest - above == 1 else limit):
             path, depth = paths.child(folder, inner), above + 1 + inner.count("/")
             if depth > deepest:
                 continue
@@ -111,7 +113,7 @@ def _perform(ctx: Context, action: Action, roots: list[Text], is_sure: bool) -> 
     if name == "-delete":
         _delete(ctx, action.paths)
     elif name.startswith(("-exec", "-ok")):
-        return run_each(_execution(ctx, action, path) for path in join(action.paths, FOUND))
+        return run_each(_execution(ctx, action, path) for path in merge(action.paths))
     elif name not in ("-prune", "-quit"):
         template = _FORMATS.get(name[1:].removeprefix("f")) or unescape(words[-1])
         # Lines are joined before they are formatted, since only paths merge well.
@@ -132,7 +134,7 @@ def _delete(ctx: Context, reached: dict[Text, Kind]) -> None:
         if is_emptied and path not in (".", "./"):
             gone[path] = None
     with ctx.branch():
-        for path in join(gone, FOUND, MAX_DELETED):
+        for path in merge(gone, MAX_DELETED):
             ctx.change("delete", path)
 
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 from shellguard.model import globs
 from shellguard.model.effects import LimitReached
 from shellguard.model.paths import basename
-from shellguard.model.values import Text, is_known
-from shellguard.programs.listings import narrow
+from shellguard.model.values import FOUND, Text, is_known
+from shellguard.programs.listings import narrow, open_stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -188,12 +188,12 @@ class Expression:
     def _name(self, pattern: Text, folds: bool) -> Test:
         question = _glob_question(pattern, folds)
         plain = self._decided(lambda path, kind: question(basename(path), kind))
-        shape = globs.either_case(pattern) if folds else pattern
+        shapes = {pattern, pattern.lower(), pattern.upper()} if folds else {pattern}
 
         def test(path: Text, kind: Kind) -> Split:
             held, failed = plain(path, kind)
             is_open = held and failed and not is_known(path)
-            return ((narrow(path, shape),) if is_open else held), failed
+            return ([narrow(path, shape) for shape in sorted(shapes)] if is_open else held), failed
 
         return test
 
@@ -210,10 +210,13 @@ class Expression:
 
     def _bytes(self, path: Text, kind: Kind) -> int | None:
         self.ctx.step()
-        if kind != "file" or (file := self.ctx.open(path)) is None:
+        if kind != "file" or (file := open_stored(self.ctx, path)) is None:
             return None
-        with file:
-            return file.seek(0, 2)
+        try:
+            with file:
+                return file.seek(0, 2)
+        except OSError:
+            return None
 
     def _size(self, wanted: Text) -> Question:
         digits = wanted.lstrip("+-").rstrip("".join(_UNITS))
@@ -243,6 +246,8 @@ def _glob_question(pattern: Text, folds: bool) -> Question:
     def question(text: Text, _: Kind) -> bool | None:
         if accepts(text):
             return True
+        if text == FOUND or (text.endswith(FOUND) and pattern.startswith("*")):
+            return None
         return (
             None if not (is_plain and is_known(text)) and globs.may_match(pattern, text) else False
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellguard.model.values import SILENCE, Stream, Text, Value
+from shellguard.model.values import SILENCE, UNKNOWN_STREAM, Stream, Text, Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def rg(ctx: Context, args: Arguments) -> Stream:
         for path in paths:
             ctx.run([program, path])
     # With no path it searches what is piped to it, or else the directory.
-    is_piped = ctx.stdin is not SILENCE and not args.has("-l", "--files", "-g", "-t")
+    is_piped = ctx.stdin not in (SILENCE, UNKNOWN_STREAM) and not args.has("-l", "--files")
     return _search(ctx, args, paths or [""] * (not is_piped), True, is_ripgrep=True)
 
 

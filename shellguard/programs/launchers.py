@@ -29,7 +29,9 @@ def flock(ctx: Context, args: Arguments) -> Stream | None:
 def su(ctx: Context, args: Arguments) -> Stream:
     if args.has("-u"):
         return ctx.run(args.operands)
-    return ctx.run_code("shell", args.value("-c") or ctx.stdin)
+    # What follows the user's name goes to the shell.
+    rest = [word for word in args.operands if word != "-"][1:]
+    return ctx.run(["sh", *(["-c", *args.values("-c")] if args.has("-c") else []), *rest])
 
 
 def chroot(ctx: Context, args: Arguments) -> Stream | None:

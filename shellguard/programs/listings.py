@@ -2,22 +2,43 @@
 
 from __future__ import annotations
 
-from shellguard.model.paths import ancestors, child, parent
-from shellguard.model.values import FOUND, NAME, NUMBER, Stream, Text, Value, is_known, join
+from shellguard.model.paths import ancestors, child, is_within, parent
+from shellguard.model.values import (
+    FOUND,
+    MAX_ALTERNATIVES,
+    NAME,
+    NUMBER,
+    Stream,
+    Text,
+    Value,
+    is_known,
+    join,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
+    from typing import BinaryIO
 
     from shellguard.model.context import Context, Kind
     from shellguard.programs.options import Arguments
 
+MAX_FAR_WALK = 2_000
+
 _LONG_COLUMNS = f"{NAME} {NUMBER} {NAME} {NAME} {NUMBER} {NAME} {NUMBER} {NUMBER} "
+
+
+def merge(paths: Iterable[Text], limit: int = MAX_ALTERNATIVES) -> Value:
+    """Paths that exist, as one value. A blank in a name must not make its neighbours unknown."""
+    paths = list(paths)
+    if len(paths) > limit:
+        paths = [path.replace(" ", FOUND) for path in paths]
+    return join(paths, FOUND, limit)
 
 
 def listing(ctx: Context, lines: Iterable[Text], is_sure: bool) -> Value:
     """One alternative for each line. Unless `is_sure`, the real list may be shorter or empty."""
-    value = join(lines, FOUND)
+    value = merge(lines)
     if not ctx.is_settled("."):
         # After `make`, no condition may be decided from an empty list: a new file may be in it.
         return (*(value or (ctx.fresh_name() + "\n",)), "")
@@ -29,6 +50,17 @@ def narrow(path: Text, glob: Text) -> Text:
     from shellguard.model.globs import as_text
 
     return path + as_text(glob, FOUND).lstrip(FOUND) if path.endswith(FOUND) else path
+
+
+def open_stored(ctx: Context, path: Text) -> BinaryIO | None:
+    """A file that lies on a disk. Reading one of the kernel's, such as /proc/kmsg, may block."""
+    return None if ctx.resolve(path).startswith(("/proc/", "/sys/")) else ctx.open(path)
+
+
+def walk(ctx: Context, root: Text, limit: int | None = None) -> Iterator[tuple[Text, Kind]]:
+    """As `ctx.walk`, but not far outside the project: `find /` would cost a second."""
+    is_near = is_within(ctx.resolve(root), ctx.resolve(ctx.origin))
+    return ctx.walk(root, limit=limit if is_near else min(limit or MAX_FAR_WALK, MAX_FAR_WALK))
 
 
 def walk_visible(
@@ -49,7 +81,7 @@ def walk_visible(
         answer = ctx.derive(cwd=root).git(question) or b""
         skipped = {"/" + path.rstrip("/") for path in answer.decode(errors="replace").split("\0")}
         skipped.discard("/")
-    for path, kind in ctx.walk(root):
+    for path, kind in walk(ctx, root):
         rooted = parent("/" + path) if kind != "dir" and is_named(path) else "/" + path
         if (hidden or "/." not in rooted) and skipped.isdisjoint((rooted, *ancestors(rooted))):
             yield path, kind
@@ -68,13 +100,18 @@ def ls(ctx: Context, args: Arguments) -> Stream:
 
     columns = _LONG_COLUMNS if args.has("-l") else ""
     is_sure = not (args.unknown or args.has("-I"))
-    return ctx.later(lambda: listing(ctx, (f"{columns}{line}\n" for line in lines()), is_sure))
+
+    def produce() -> Value:
+        found = listing(ctx, (line + "\n" for line in lines()), is_sure)
+        return tuple(line and columns + line for line in found)
+
+    return ctx.later(produce)
 
 
 def _names(ctx: Context, args: Arguments, folder: Text) -> Iterator[Text]:
     from shellguard.model.globs import matches
 
-    paths = [path for path, _ in ctx.walk(folder)] if args.has("-R") else ctx.names(folder)
+    paths = [path for path, _ in walk(ctx, folder)] if args.has("-R") else ctx.names(folder)
     ctx.step(len(paths) // 8)
     for path in paths:
         name = path.rpartition("/")[2]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from shellguard.model.values import ANY, NAME, Stream, Text, is_known
+from shellguard.model.values import ANY, NAME, Stream, Text, is_known, starts_unknown
 from shellguard.programs.lines import read_input, split_lines
 
 TYPE_CHECKING = False
@@ -47,7 +47,11 @@ def _substituted(ctx: Context, expression: Text, path: Text) -> Text:
     if expression[0] != "s" or "&" in script or re.search(r"\$\w|e[a-z]*;?$", script):
         return _sibling(path)
     value = ctx.derive(stdin=Stream((path,))).run(["sed", "-E", script]).value()
-    return value[0].removesuffix("\n") if len(value) == 1 and value != (ANY,) else _sibling(path)
+    return (
+        value[0].removesuffix("\n")
+        if len(value) == 1 and not starts_unknown(value[0])
+        else _sibling(path)
+    )
 
 
 def _sibling(path: Text) -> Text:

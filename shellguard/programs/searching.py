@@ -15,7 +15,7 @@ from shellguard.model.values import (
     unknown_from,
 )
 from shellguard.programs.lines import any_line, blur, split_lines
-from shellguard.programs.listings import listing, narrow, walk_visible
+from shellguard.programs.listings import listing, narrow, open_stored, walk, walk_visible
 from shellguard.programs.regexes import Regex
 
 TYPE_CHECKING = False
@@ -176,7 +176,7 @@ class Search:
 
     def _walk(self, root: Text) -> Iterator[tuple[Text, Kind]]:
         if not self.is_ripgrep:
-            return self.ctx.walk(root)
+            return walk(self.ctx, root)
         level = sum(name == "-u" for name, _ in self.args.order)
         return walk_visible(
             self.ctx,
@@ -223,10 +223,14 @@ class Search:
             return (ANY,)
         self.ctx.step()
         # Not through `content`, whose budget must be left for the scripts that come after.
-        if (file := self.ctx.open(path)) is None:
-            return self.ctx.content(path).value()
-        with file:
-            data = file.read(MAX_FILE + 1)
+        if (file := open_stored(self.ctx, path)) is None:
+            content = self.ctx.content(path)
+            return (ANY,) if content.stored and content.path else content.value()
+        try:
+            with file:
+                data = file.read(MAX_FILE + 1)
+        except OSError:
+            return (ANY,)
         self._bytes_left -= len(data)
         return (ANY if len(data) > MAX_FILE else data.decode(errors="replace"),)
 
