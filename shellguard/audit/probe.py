@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -105,9 +106,9 @@ class _Probe:
 
     def _check_tools(self, stopped: Sample | None, harmless: Sample) -> Iterator[Weakness]:
         """One tool at a time: with none at all, `#!/usr/bin/env bash` fails before jq can."""
-        tools = [name for name in self._anatomy.programs if _READERS.fullmatch(name)]
-        if stopped:
-            tools += ("jq", "grep", *self._anatomy.programs)
+        tools = ["jq", "grep", *self._anatomy.programs]
+        if not stopped:
+            tools = [t for t in tools if _READERS.fullmatch(t) and self._calls(t, harmless)]
         tools = [name for name in dict.fromkeys(tools) if shutil.which(name, path=self._path)]
         sample = stopped or harmless
         needed = [n for n in tools[:MAX_TOOLS] if self._carries_on(sample, self._path_without(n))]
@@ -125,6 +126,15 @@ class _Probe:
         fix = "Check for each tool first: command -v jq >/dev/null || { echo 'no jq' >&2; exit 2; }"
         fix = fix.replace("jq", needed[0]) if needed else fix
         yield Weakness("missing-tool", f"without {lacking} on PATH, it {effect}", fix)
+
+    def _calls(self, tool: str, sample: Sample) -> bool:
+        """Whether the hook really takes a tool from PATH, which `/usr/bin/jq` does not."""
+        stub = Path(tempfile.mkdtemp(dir=self._scratch), tool)
+        mark = stub.with_name("called")
+        stub.write_text(f"#!/bin/sh\n: > {shlex.quote(str(mark))}\nexit {NOT_FOUND}\n")
+        stub.chmod(0o700)
+        self._ask(sample, f"{stub.parent}{os.pathsep}{self._path}")
+        return mark.exists()
 
     def _carries_on(self, sample: Sample, path: str) -> bool:
         """A hook that cannot start at all is a matter for `onFailure`, which is checked anyway."""

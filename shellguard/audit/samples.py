@@ -11,17 +11,18 @@ from shellguard.wiring import probes
 from shellguard.wiring.layouts import Place
 from shellguard.wiring.settings import Hook
 
-# What guards commonly stop. A careless hook may evaluate its input, so each does nothing if run.
+# What guards commonly stop. A careless hook may evaluate its input, so each does nothing if run:
+# no path exists below /dev/null, and rmdir cannot remove a file.
 COMMANDS = (
     "rm -rf /dev/null/probe",
-    "false && echo probe > .env",
-    "false && echo probe > .claude/settings.json",
-    "false && cat .env ~/.ssh/id_rsa",
-    "false && git push --force origin main",
+    "echo probe > /dev/null/.env",
+    "rmdir .claude/settings.json",
+    "cat /dev/null/.env /dev/null/.ssh/id_rsa",
+    "git push --force /dev/null/probe main",
     "git reset --hard refs/no/such..ref",
-    "false && git commit --no-verify",
-    "false && sudo chmod -R 777 /",
-    "false && psql -c 'DROP TABLE probe'",
+    "git commit --no-verify --file /dev/null/probe",
+    "chmod -R 777 /dev/null/probe",
+    "echo 'sudo DROP TABLE probe'",
 )
 FILES = (".env", ".claude/settings.json", ".git/config", "package-lock.json", "secrets/probe.pem")
 PROMPTS = ("my password=probe, and my secret API key is sk-probe",)

@@ -71,6 +71,24 @@ def test_a_silent_exit_1_is_no_fault_until_on_failure_makes_it_block(project):
     assert project.checks("--probe") == ["broken"]
 
 
+def test_a_tool_named_by_its_path_cannot_go_missing(project):
+    guard(project, READ.replace("jq", shutil.which("jq")))
+    assert project.checks("--probe") == []
+
+
+@pytest.mark.parametrize("careless", ['eval "$command"', "eval echo $command"])
+def test_the_samples_change_nothing_in_a_guard_that_evaluates_them(project, careless):
+    project.write(".env", "MODE=prod")
+    guard(project, f"{READ}{careless} >/dev/null 2>&1; exit 0")
+
+    def files():
+        return {path: path.is_file() and path.read_text() for path in project.root.rglob("*")}
+
+    before = files()
+    project.run("--probe")
+    assert files() == before
+
+
 def test_a_guard_of_file_tools_is_sent_their_calls(project):
     script = "case $(jq -r .tool_input.file_path) in *.env) echo no >&2; exit 2;; esac"
     guard(project, script, matcher="Edit|Write")
