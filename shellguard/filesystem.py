@@ -43,7 +43,12 @@ class FileSystem:
     def open(self, path: str) -> BinaryIO | None:
         """A regular file, opened for reading. A FIFO or a device is never opened."""
         try:
-            return open(path, "rb") if stat.S_ISREG(os.stat(path).st_mode) else None
+            status = os.stat(path)
+            # The kernel's files look regular, but take no space, and reading /proc/kmsg blocks.
+            is_kernel = not status.st_blocks and os.path.realpath(path).startswith(
+                ("/proc/", "/sys/")
+            )
+            return open(path, "rb") if stat.S_ISREG(status.st_mode) and not is_kernel else None
         except (OSError, ValueError):
             return None
 

@@ -56,7 +56,7 @@ SHAPES = {
         "bash fifo; . ./fifo; python3 fifo; rm $(cat notes.txt); tar tf fifo",
         None,
     ),
-    "device as a script": ("bash /dev/zero; bash /dev/stdin < /dev/null", None),
+    "device as a script": ("bash /dev/zero; bash /proc/kmsg; bash /dev/stdin < /dev/null", None),
     "huge archive": ("tar xf huge.tar -C build", None),
     "huge dependency folder": ("rm -rf node_modules", None),
     "huge folder searched": ("find . -name '*.o' -delete", None),
