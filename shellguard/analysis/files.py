@@ -117,8 +117,8 @@ class Files:
         nodes = self.ledger.disk.nodes(self.resolve(path))
         return any(nodes) and all(node is None or node.content is None for node in nodes)
 
-    def open(self, path: Text) -> BinaryIO | None:
-        stream = self.content(path)
+    def open(self, source: Text | Stream) -> BinaryIO | None:
+        stream = self.content(source) if isinstance(source, str) else source
         return self.ledger.disk.fs.open(stream.path) if stream.stored and stream.path else None
 
     def git(self, args: Sequence[str]) -> bytes | None:

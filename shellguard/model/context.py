@@ -106,8 +106,8 @@ class Context(Protocol):
     def is_built(self, path: Text) -> bool:
         """Whether a program made the file earlier and it is not text, as with `cc -o`."""
 
-    def open(self, path: Text) -> BinaryIO | None:
-        """A regular file on disk that the command has not rewritten, such as an archive."""
+    def open(self, source: Text | Stream) -> BinaryIO | None:
+        """The regular file on disk whose bytes these are, though it may have been moved since."""
 
     def git(self, args: Sequence[str]) -> bytes | None:
         """The answer to a read-only question to git in `cwd`; None if there is none."""
