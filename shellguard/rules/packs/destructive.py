@@ -25,7 +25,9 @@ def vital_folders(rule: Rule, scene: Scene) -> Iterator[Hit]:
     def is_vital(path: Text) -> bool:
         return path in own or is_system(path.removeprefix("/private") or path)
 
-    inside: dict[tuple[Text, str, Span], set[Text]] = {}
+    is_filter = any_of(rule.shared["filters"])
+    sweeps = any(not any(map(is_filter, run.args)) for run in scene.runs.get("find", ()))
+    inside: dict[tuple[Text, str, Span, bool], set[Text]] = {}
     for change in _changes(rule, scene):
         # `git rm -r .` and `git stash` leave a copy; the git pack has the forms that do not.
         if change.program == "git":
@@ -33,20 +35,26 @@ def vital_folders(rule: Rule, scene: Scene) -> Iterator[Hit]:
         folder, name = paths.parent(change.target), paths.basename(change.target)
         if change.tree and is_vital(change.target):
             yield Hit(change.program, change.span, _describe(change.target, scene), change.target)
-        elif is_vital(folder) and (change.tree or change.program == "find"):
-            inside.setdefault((folder, change.program, change.span), set()).add(name)
-    for (folder, program, span), names in inside.items():
-        if _is_everything(names, folder, scene, span):
+        elif is_vital(folder) and (change.tree or sweeps):
+            inside.setdefault((folder, change.program, change.span, change.tree), set()).add(name)
+    for (folder, program, span, is_tree), names in inside.items():
+        if _is_everything(names, folder, is_tree, scene, span):
             yield Hit(program, span, f"everything in {_describe(folder, scene)}", folder)
 
 
-def _is_everything(names: set[Text], folder: Text, scene: Scene, span: Span) -> bool:
-    """`rm -rf ~/*` arrives as one change for each name, or as `~/*` if nothing matches."""
-    if not names.isdisjoint(("*", FOUND)):
+def _is_everything(names: set[Text], folder: Text, is_tree: bool, scene: Scene, span: Span) -> bool:
+    """`rm -rf ~/*` arrives as a tree for each visible name, and `find ~ -delete` file by file."""
+    if ("*" if is_tree else FOUND) in names:
         return True
-    visible = {name for name in scene.fs.entries(folder) if not name.startswith(".")}
-    is_wholesale = len(visible) > 1 or "*" in scene.analysis.command[span[0] : span[1]]
-    return bool(visible) and is_wholesale and visible <= names
+    entries = scene.fs.entries(folder)
+    if len(entries) > 1 and entries.keys() <= names:
+        return True
+    if is_tree:
+        whole = {name for name in entries if not name.startswith(".")}
+    else:
+        whole = {name for name, kind in entries.items() if kind == "file"}
+    is_glob = is_tree and "/*" in scene.analysis.command[span[0] : span[1]]
+    return len(whole) > (not is_glob) and whole <= names
 
 
 def _describe(folder: Text, scene: Scene) -> Text:

@@ -83,10 +83,7 @@ class Scene:
         return self._texts[path]
 
     def short(self, path: Text) -> Text:
-        for folder, mark in ((self.root, ""), (self.home, "~/")):
-            if path.startswith(start := paths.child(folder, "")) and folder != "/":
-                return mark + path[len(start) :]
-        return path
+        return paths.abbreviate(path, self.root, self.home)
 
 
 class Rule:

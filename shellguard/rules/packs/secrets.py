@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from shellguard import credentials
 from shellguard.model import paths
-from shellguard.model.effects import Change, Read
+from shellguard.model.effects import Change, Read, Span
 from shellguard.model.values import Text
+from shellguard.rules.packs.commands import Form
 from shellguard.rules.packs.rule import Hit, any_of, load
 
 TYPE_CHECKING = False
@@ -18,7 +19,22 @@ if TYPE_CHECKING:
 def reads(rule: Rule, scene: Scene) -> Iterator[Hit]:
     """Reads of the rule's `files`, or of a whole one of its `folders`, except by its `users`."""
     users = rule.table.get("users", ())
-    return _secret(rule, scene, (r for r in _exposures(scene) if r.program not in users))
+    found = (read for read in _exposures(scene) if read.program not in users)
+    hits = list(_secret(rule, scene, found))
+    discreet = _discreet(rule, scene) if hits else set()
+    return (hit for hit in hits if (hit.subject, hit.span) not in discreet)
+
+
+def _discreet(rule: Rule, scene: Scene) -> set[tuple[str, Span]]:
+    """The runs that match the pack's `discreet` forms, such as `grep -q`."""
+    forms = [Form(table, rule) for table in rule.shared["discreet"]]
+    matched = {id(match.invocation) for form in forms for match in form.matches(scene)}
+    # All the commands of one script have the script's span, so each of them must match.
+    verdicts: dict[tuple[str, Span], bool] = {}
+    for run in scene.analysis.invocations:
+        key = (run.program, run.span)
+        verdicts[key] = verdicts.get(key, True) and id(run) in matched
+    return {key for key, is_discreet in verdicts.items() if is_discreet}
 
 
 def loads(rule: Rule, scene: Scene) -> Iterator[Hit]:

@@ -57,7 +57,7 @@ def _statements(text: Text, ends: str, comment: str | None) -> Iterator[list[Tex
         elif letter in ends and text[at - 1 : at + 1] != ">&":
             kept.append("\0")
         else:
-            kept.append(" " if letter in "(),.{}" else letter)
+            kept.append(" " if letter in "(),.{}\ufeff" else letter)
         at += 1
     return filter(None, (statement.split() for statement in "".join(kept).split("\0")))
 
