@@ -6,7 +6,7 @@ from shellguard import shell
 from shellguard.analysis.ledger import MAX_DEPTH, Ledger
 from shellguard.analysis.process import Process
 from shellguard.model.effects import Analysis, LimitReached, Opaque, Unparsable
-from shellguard.model.values import NAME, UNKNOWN, UNKNOWN_STREAM, Value
+from shellguard.model.values import FOUND, NAME, UNKNOWN, UNKNOWN_STREAM, Value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,9 +19,13 @@ if TYPE_CHECKING:
 MAX_COMMAND = 1_000_000
 """Characters of command."""
 
-# The shell's own environment is larger than the hook's, so an absent variable is unknown; but these
-# are set for the whole session or not at all.
-_UNSET_IF_ABSENT = frozenset({"TMPDIR", "CDPATH", "BASH_ENV", "GIT_DIR", "GIT_WORK_TREE"})
+# The shell's environment is larger than the hook's, so an absent variable is unknown; but some are
+# set for the whole session or not at all, and of others at least the form is known.
+_IF_ABSENT: dict[str, Value | None] = {
+    **dict.fromkeys(("TMPDIR", "CDPATH", "BASH_ENV", "GIT_DIR", "GIT_WORK_TREE")),
+    **dict.fromkeys(("USER", "LOGNAME"), (NAME,)),
+    **dict.fromkeys(("SHELL", "BASH"), (f"/{FOUND}/bash",)),
+}
 
 
 def analyze(
@@ -35,11 +39,7 @@ def analyze(
     """The effects of a shell command; or of `action`, for a tool that is not a shell."""
 
     def getenv(name: str) -> Value | None:
-        if name in env:
-            return (env[name],)
-        if name in ("USER", "LOGNAME"):
-            return (NAME,)
-        return None if name in _UNSET_IF_ABSENT else UNKNOWN
+        return (env[name],) if name in env else _IF_ABSENT.get(name, UNKNOWN)
 
     ledger = Ledger(len(command), cwd, fs, user_grammars)
     whole = (0, len(command))
