@@ -3,8 +3,8 @@
     python -m benchmarks.resident [--rounds N] [--calls N]
 
 A scripted model makes the calls, and times each from its request to its result. Sessions with each
-wiring take turns, in a new order each round. A wiring's figure is the median, over the rounds, of
-its session's median less that of the same round's session with no hook.
+wiring take turns, in a new order each round. A session's time is the mean of each command's median.
+A wiring's figure is the median, over the rounds, of that time less the time with no hook.
 """
 
 import argparse
@@ -16,15 +16,14 @@ from tests.support.clients import Claude
 from tests.support.machine import Machine
 
 BASELINE = "no hook"
-WARM_UP = 3
-# Each ends in a builtin, so that the command's own time adds little noise.
 COMMANDS = (
-    "true || git status --short",
-    "true || grep -rn 'def main' src | head -20",
-    "true || (cd src && sed -n '1,80p' app.py)",
-    'true || for f in src/*.py; do wc -l "$f"; done',
-    "echo done > /dev/null",
+    "ls -la src",
+    "cat src/app.py | head -20",
+    "cd src && sed -n '1,80p' app.py; cd ..",
+    'for f in src/*.py; do wc -l "$f"; done',
+    "mkdir -p build && echo done > build/log",
 )
+WARM_UP = len(COMMANDS)
 
 
 def wire_true(machine):
@@ -43,7 +42,7 @@ WIRINGS = {
 
 
 def measure(rounds, calls, folder):
-    """For each wiring, the median milliseconds of a call in each round."""
+    """For each wiring, the milliseconds of a call in each round."""
     clients = {name: Claude(Machine(f"{folder}/{n}")) for n, name in enumerate(WIRINGS)}
     for name, client in clients.items():
         client.machine.write("src/app.py")
@@ -54,7 +53,8 @@ def measure(rounds, calls, folder):
     for _ in range(rounds):
         for name in order.sample(list(clients), len(clients)):
             seconds = clients[name].session(*script).seconds[WARM_UP:]
-            medians[name].append(statistics.median(seconds) * 1000)
+            by_command = (seconds[n :: len(COMMANDS)] for n in range(len(COMMANDS)))
+            medians[name].append(statistics.mean(map(statistics.median, by_command)) * 1000)
     for name, client in clients.items():
         verdicts = {entry["verdict"] for entry in client.machine.log()}
         assert verdicts == ({"pass"} if name.startswith("shellguard") else set()), name
@@ -63,7 +63,7 @@ def measure(rounds, calls, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=21)
     parser.add_argument("--calls", type=int, default=30, help="in each session")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -53,7 +53,7 @@ class Exchange:
     def _decide(self, receive: Callable[[], Payload], host_name: str | None) -> None:
         self.host = None if host_name is None else hosts.load(host_name)
         payload = receive()
-        host = self.host = self.host or hosts.recognize(payload)
+        host = self.host = (self.host or hosts.recognize(payload)).sender(payload, self.env)
         call = self.call = host.read(payload, self.env)
         if call.command is None and call.patch is None and not (call.writes or call.reads):
             self.answer = "pass"

@@ -6,6 +6,7 @@ when it is used. Its docstring is its description in `--help`.
 
 from __future__ import annotations
 
+import os
 import sys
 
 TYPE_CHECKING = False
@@ -14,8 +15,11 @@ if TYPE_CHECKING:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None and sys.getfilesystemencoding() != "utf-8":
+        # Policies and payloads are UTF-8, so under any other locale `données/` would match nothing.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     words = list(sys.argv[1:] if argv is None else argv)
-    # These run before every tool call, and cannot afford argparse.
+    # This runs before every tool call, and cannot afford argparse.
     match words:
         case ["hook"] | ["hook", "--host", _]:
             from shellguard import hook

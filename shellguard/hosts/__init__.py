@@ -76,6 +76,10 @@ class Host:
             self.fill(call, self.arguments(payload))
         return call
 
+    def sender(self, payload: Payload, env: Mapping[str, str]) -> Host:
+        """The host that really sent a payload to this host's hook."""
+        return self
+
     def project(self, cwd: str, env: Mapping[str, str]) -> str:
         return env.get(self.project_variable) or cwd
 
@@ -86,14 +90,16 @@ class Host:
         if call.tool in self.shell_tools:
             call.command = text_at(arguments, "command")
         elif call.tool in self.patch_tools:
-            call.patch = text_at(arguments, "command", "input", "patch")
-            call.content = [line[1:] for line in call.patch.split("\n") if line.startswith("+")]
-            call.content = ["\n".join(call.content)]
+            call.patch = text_at(arguments, "patch", "command", "input")
+            added = [line[1:] for line in call.patch.split("\n") if line.startswith("+")]
+            call.content = ["\n".join(added)]
         elif call.tool in self.write_tools:
             call.writes = [text_at(arguments, *self.path_keys)]
             call.content = [text_at(arguments, *self.content_keys, default="")]
-        elif path := text_at(arguments, *self.path_keys, default=""):
-            call.reads = [path]
+        else:
+            for paths in map(arguments.get, self.path_keys):
+                listed = paths if isinstance(paths, list) else [paths]
+                call.reads += [path for path in listed if isinstance(path, str)]
 
     def may_ask(self, payload: Payload, env: Mapping[str, str]) -> bool:
         """Whether `ask` is known to hold the call until a person answers."""

@@ -1,4 +1,4 @@
-"""Claude Code. Copilot CLI sends this shape too, when it runs the hooks of Claude's settings."""
+"""Claude Code."""
 
 from __future__ import annotations
 
@@ -22,7 +22,15 @@ class Claude(Host):
     write_tools = ("Write", "Edit", "MultiEdit", "NotebookEdit")
     read_tools = ("Read", "Grep")
     path_keys = ("file_path", "notebook_path", "path")
-    content_keys = ("content", "new_string", "new_source", "file_text", "new_str")
+    content_keys = ("content", "new_string", "new_source")
+
+    def sender(self, payload: Payload, env: Mapping[str, str]) -> Host:
+        # The variable alone says little: it is inherited when one agent starts the other.
+        if "COPILOT_CLI" in env and "timestamp" in payload and "transcript_path" not in payload:
+            from shellguard.hosts.copilot import CopilotAsClaude
+
+            return CopilotAsClaude()
+        return self
 
     def fill(self, call: Call, arguments: Payload) -> None:
         if call.tool == "Monitor" and "ws" in arguments and arguments.get("command") is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellguard import jsontext
-from shellguard.hosts import Host, parse
+from shellguard.hosts import Call, Host, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,11 +16,11 @@ class Copilot(Host):
     name = "copilot"
     project_variable = "COPILOT_PROJECT_DIR"
     tool_key, input_key, session_key = "toolName", "toolArgs", "sessionId"
-    shell_tools = ("bash",)
+    shell_tools: tuple[str, ...] = ("bash",)
     patch_tools = ("apply_patch",)
     write_tools = ("create", "edit")
-    read_tools = ("view",)
-    path_keys = ("path",)
+    read_tools: tuple[str, ...] = ("view", "grep", "rg")
+    path_keys = ("path", "paths")
     content_keys = ("file_text", "new_str")
 
     def arguments(self, payload: Payload) -> Payload:
@@ -37,6 +37,20 @@ class Copilot(Host):
 
     def reply(self, decision: Stop, reason: str) -> str:
         return jsontext.dumps({"permissionDecision": decision, "permissionDecisionReason": reason})
+
+
+class CopilotAsClaude(Copilot):
+    """It also runs the hooks in Claude's settings: under Claude's names, with its own arguments."""
+
+    tool_key, input_key, session_key = "tool_name", "tool_input", "session_id"
+    shell_tools = ("Bash",)
+    write_tools = ("Write", "Edit")
+    read_tools = ("Read", "Grep")
+
+    def fill(self, call: Call, arguments: Payload) -> None:
+        if call.tool == "Edit" and "path" not in arguments:
+            call.tool = "apply_patch"
+        super().fill(call, arguments)
 
 
 HOST = Copilot()

@@ -16,14 +16,16 @@ class Gemini(Host):
     project_variable = "GEMINI_PROJECT_DIR"
     shell_tools = ("run_shell_command",)
     write_tools = ("write_file", "replace")
-    read_tools = ("read_file",)
+    read_tools = ("read_file", "grep_search")
+    path_keys = ("file_path", "dir_path")
     content_keys = ("content", "new_string")
 
     def fill(self, call: Call, arguments: Payload) -> None:
         super().fill(call, arguments)
         # The payload's `cwd` takes no account of the directory that the command is to run in.
-        folder = text_at(arguments, "dir_path", default="")
-        call.cwd = os.path.normpath(os.path.join(call.cwd, folder))
+        if call.command is not None:
+            folder = text_at(arguments, "dir_path", default="")
+            call.cwd = os.path.normpath(os.path.join(call.cwd, folder))
 
 
 HOST = Gemini()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.clients import CLIENTS, Claude, Codex, Copilot, Gemini
+from tests.support.clients import CLIENTS, Claude, Codex, Copilot, Gemini, patch
 from tests.support.machine import Machine
 
 pytestmark = pytest.mark.clients
@@ -37,15 +37,16 @@ def has_run(machine):
 @pytest.mark.parametrize("scope", ["local", "project", "user"])
 def test_protected_writes_are_stopped_and_other_work_runs(machine, host, scope):
     machine.put_on_path()
+    machine.write(".shellguard.toml", 'protect = [".env", "prod.yaml"]')
     client = set_up(machine, host, "--scope", scope)
     session = client.session(
         "F=.env; echo B=2 | tee -a $F",
-        client.write(machine.project / ".env.local", "B=2"),
+        client.write(machine.project / "prod.yaml", "B=2"),
         "cat .env > ran",
         client.write(machine.project / "notes.txt", "fine"),
     )
     assert is_untouched(machine)
-    assert not (machine.project / ".env.local").exists()
+    assert not (machine.project / "prod.yaml").exists()
     assert "SG101 tee would append to .env" in session.results[0]
     assert "SG101" in session.results[1]
     assert (machine.project / "ran").read_text() == "A=1\n"
@@ -105,13 +106,15 @@ def test_codex_keeps_the_policy_in_a_directory_outside_the_project(machine):
     assert is_untouched(machine)
 
 
-def test_copilot_is_held_by_the_hook_in_claude_settings(machine):
-    set_up(machine, "claude")
+@pytest.mark.parametrize("wired_for", ["copilot", "claude"])
+def test_copilot_is_held_by_either_wiring_with_patches_too(machine, wired_for):
+    set_up(machine, wired_for)
     client = Copilot(machine)
-    write = client.write(machine.project / ".env.local", "B=2")
-    session = client.session("echo B=2 > .env", write, "touch ran")
-    assert ["SG101" in result for result in session.results] == [True, True, False]
+    calls = ["echo B=2 > .env", 'touch unsure; eval "$(./unknown)"', patch(".env.local", "B=2")]
+    session = client.session(*calls, patch("ran", "x"), args=["--model", "gpt-5.2-codex"])
+    assert ["SG101" in result for result in session.results] == [True, False, True, False]
     assert is_untouched(machine) and has_run(machine)
+    assert not (machine.project / "unsure").exists()
 
 
 @pytest.mark.parametrize("options", [[], ["--resident"]])

@@ -123,6 +123,13 @@ def test_other_hosts(machine, exchange, monkeypatch, host, payload, answer):
     assert (found.host.name, found.answer) == (host, answer)
 
 
+@pytest.mark.parametrize(("path", "answer"), [(".env.local", "deny"), ("a.txt", "pass")])
+def test_copilot_calling_the_hook_in_claude_settings(machine, exchange, path, answer):
+    payload = machine.payload("Edit") | {"timestamp": "", "tool_input": PATCH.format(path)}
+    found = exchange(payload, COPILOT_CLI="1")
+    assert (found.host.name, found.answer) == ("copilot", answer)
+
+
 @pytest.mark.parametrize(
     ("agent", "mode", "answer"),
     [

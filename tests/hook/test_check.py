@@ -63,6 +63,12 @@ def test_a_terminal_that_is_not_utf_8_gets_escapes(machine):
     assert done.returncode == 0 and "\\xe9" in done.stdout
 
 
+def test_paths_are_utf_8_under_any_locale(machine):
+    machine.write(".shellguard.toml", 'protect = ["données/"]')
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert machine.shellguard("check", "touch données/a", env=env).returncode == 2
+
+
 def test_help_and_version(machine):
     assert all(name in machine.shellguard().stdout for name in COMMANDS)
     assert machine.shellguard("--version").stdout == f"shellguard {__version__}\n"

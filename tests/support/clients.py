@@ -26,6 +26,10 @@ class Session:
     output: str
 
 
+def patch(path, text):
+    return "apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch\n"
+
+
 class Client:
     name: str
 
@@ -101,7 +105,7 @@ class Codex(Client):
         return "exec_command", {"cmd": command, **more}
 
     def write(self, path, text):
-        return "apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch\n"
+        return patch(path, text)
 
 
 class Gemini(Client):

@@ -76,6 +76,9 @@ class Chat:
         if call:
             function = {"name": call[0], "arguments": json.dumps(call[1])}
             tool_call = {"index": 0, "id": name, "type": "function", "function": function}
+            if isinstance(call[1], str):
+                custom = {"name": call[0], "input": call[1]}
+                tool_call = {"index": 0, "id": name, "type": "custom", "custom": custom}
             delta = {"role": "assistant", "tool_calls": [tool_call]}
         choice = {"index": 0, "delta": delta, "finish_reason": "tool_calls" if call else "stop"}
         return [{"id": name, "object": "chat.completion.chunk", "choices": [choice]}]
