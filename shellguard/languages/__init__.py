@@ -1,0 +1,29 @@
+"""Inline code: a front end lowers each language to one small IR, and one evaluator runs that."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellguard.model.context import Context
+    from shellguard.model.values import Stream, Text
+
+FRONT_ENDS = ("python", "javascript", "typescript", "ruby", "perl", "php", "awk")
+
+
+def run(ctx: Context, language: str, code: Text, argv: Sequence[Text]) -> Stream | None:
+    """Report what `code` does, and give what it prints if that is known. Raises Unparsable."""
+    if language in FRONT_ENDS:
+        from shellguard.languages.evaluator import Machine
+
+        return Machine(ctx, language, argv).run(code)
+    if language == "sqlite":
+        from shellguard.languages import sqlite
+
+        sqlite.run_shell(ctx, code, argv[0])
+    else:
+        from shellguard.languages import foreign
+
+        foreign.run(ctx, language, code)
+    return None

@@ -1,0 +1,192 @@
+"""Lists and dictionaries."""
+
+from __future__ import annotations
+
+from shellguard.languages import members, operators
+from shellguard.languages.objects import (
+    NONE,
+    Items,
+    Table,
+    Thing,
+    derived,
+    merge,
+    only_integer,
+    only_text,
+)
+from shellguard.model.values import ANY, NUMBER, UNKNOWN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.languages.calls import Call
+
+MAX_RANGE = 16
+"""A longer range is a loop over some number."""
+
+
+def listed(call: Call) -> Thing:
+    """(thing...): one new list of their elements. With `shuffles`, in an unknown order."""
+    items: list[Thing] = []
+    is_exact = True
+    for arg in filter(None, call.args):
+        is_single = call.entry.get("wraps") and not any(isinstance(one, Items) for one in arg)
+        inner, is_inner_exact = ([arg], True) if is_single else members.elements(call.m, arg)
+        items += inner
+        is_exact = is_exact and is_inner_exact
+    return call.m.new_list(items, is_exact and not (call.entry.get("shuffles") and len(items) > 1))
+
+
+def flatten(call: Call) -> Thing:
+    """(list of lists)."""
+    call.args, is_exact = members.elements(call.m, call[0])
+    call.entry = {"wraps": True, "shuffles": not is_exact}
+    return listed(call)
+
+
+def reverse(call: Call) -> Thing:
+    """(list or text). With `in_place`, the list itself turns round."""
+    if text := only_text(call[0]):
+        return (text[::-1],)
+    items, is_exact = members.elements(call.m, call[0])
+    if call.entry.get("in_place"):
+        _disturb(call)
+    return call.m.new_list(items[::-1], is_exact)
+
+
+def _disturb(call: Call) -> None:
+    for one in call[0]:
+        if isinstance(one, Items | Table):
+            call.m.loosen(one)
+
+
+def push(call: Call) -> Thing:
+    """(list, item...). With `shuffles`, at an unknown place; with `first`, at the start."""
+    lists = [one for one in call[0] if isinstance(one, Items)]
+    members.extend(call.m, call[0], call.args[1:], not call.entry.get("shuffles"))
+    if call.entry.get("first") and (count := len(call.args) - 1):
+        for one in lists:
+            call.m.spend(len(one.items) // 8)
+            one.items[:] = one.items[-count:] + one.items[:-count]
+    return call[0]
+
+
+def shift_in(call: Call) -> Thing:
+    """(list or file, item): Ruby's `<<`."""
+    from shellguard.languages.actions.processes import print_
+
+    return merge((push(call), print_(call)))
+
+
+def extend(call: Call) -> Thing:
+    """(list or dictionary, more...)."""
+    m = call.m
+    for arg in call.args[1:]:
+        members.extend(m, call[0], *members.elements(m, arg))
+        members.update(m, tuple(one for one in call[0] if isinstance(one, Table)), arg)
+    for name, thing in call.keywords.items():
+        members.store(m, call[0], (name,), thing)
+    return call[0]
+
+
+def take(call: Call) -> Thing:
+    """(list, index): remove an item and give it. Without an index, the entry's `at`."""
+    key = call[1] or (call.entry["at"],)
+    found = members.index(call.m, call[0], key)
+    at, one = only_integer(key), call[0][0] if len(call[0]) == 1 else None
+    is_certain = isinstance(one, Items) and one.is_exact and one.born == call.m.branch
+    if isinstance(one, Items) and is_certain and one.items and at in (0, -1):
+        del one.items[at]
+    else:
+        _disturb(call)
+    return merge((found, call[2]))
+
+
+def get(call: Call) -> Thing:
+    """(container, key, default). Without a key, the entry's `at`."""
+    found = members.index(call.m, call[0], call[1] or (call.entry.get("at", ANY),))
+    return merge([(one,) if one is not None else call[2] or NONE for one in found])
+
+
+def any_of(call: Call) -> Thing:
+    """(list, default), or several things: one of them."""
+    is_list = len(call.args) == 1 or any(isinstance(one, Items) for one in call[0])
+    items = members.elements(call.m, call[0])[0] if is_list else [call[0]]
+    return merge([*items, *call.args[1:]]) or UNKNOWN
+
+
+def put(call: Call) -> Thing:
+    """(container, key, value). With `unless_present`, an old value may stay."""
+    old = get(call) if call.entry.get("unless_present") else ()
+    members.store(call.m, call[0], call[1], thing := merge((old, call[2])))
+    return thing
+
+
+def table(call: Call) -> Thing:
+    """(dictionary or pairs...): a new dictionary, with the keyword arguments too."""
+    made = Table({}, born=call.m.branch)
+    if any(isinstance(one, Table) and one.kind == "environment" for one in call[0]):
+        made.kind, made.is_exact = "environment", False
+    call.args = [(made,), *call.args]
+    return extend(call)
+
+
+def pair_up(call: Call) -> Thing:
+    """(list): a dictionary from keys and values in turn."""
+    items, is_exact = members.elements(call.m, call[0])
+    made = (Table({}, born=call.m.branch),)
+    pairs = zip(items[::2], items[1::2], strict=False) if is_exact else [(UNKNOWN, merge(items))]
+    for key, value in pairs:
+        members.store(call.m, made, key, value)
+    return made
+
+
+def entries(call: Call) -> Thing:
+    """(container, first index): its `part`, which is "keys", "values" or "pairs"."""
+    m = call.m
+    rows: list[tuple[Thing, Thing]] = []
+    is_exact = len(call[0]) == 1
+    for one in call[0]:
+        if isinstance(one, Table) and "counts" not in call.entry:
+            rows += [((key,), thing) for key, thing in one.slots.items()]
+            rows += [(UNKNOWN, UNKNOWN)] * (one.kind != "map")
+            is_exact = is_exact and one.is_exact
+            continue
+        items, is_known = members.elements(m, (one,))
+        start = only_integer(call[1] or (0,)) if is_known else None
+        key = (NUMBER,) if isinstance(one, Items) or "counts" in call.entry else derived((one,))
+        rows += [(key if start is None else (start + at,), it) for at, it in enumerate(items)]
+        is_exact = is_exact and is_known
+    part = call.entry["part"]
+    if part == "pairs":
+        turn = -1 if call.entry.get("from_the_end") else 1
+        return m.new_list([m.new_list(list(row[::turn])) for row in rows], is_exact)
+    return m.new_list([row[part == "values"] for row in rows], is_exact)
+
+
+def zip_(call: Call) -> Thing:
+    m = call.m
+    columns = [members.elements(m, arg) for arg in call.args]
+    if all(is_exact for _, is_exact in columns):
+        rows = zip(*(items for items, _ in columns), strict=False)
+        return m.new_list([m.new_list(list(row)) for row in rows])
+    return m.new_list([m.new_list([merge(items) or UNKNOWN for items, _ in columns])], False)
+
+
+def range_(call: Call) -> Thing:
+    """(end), or (start, end, step). With `inclusive`, the end is in it."""
+    bounds = [bound for bound in map(only_integer, call.args) if bound is not None]
+    if 0 < len(bounds) == len(call.args) <= 3 and bounds[2:] != [0]:
+        bounds[min(1, len(bounds) - 1)] += call.is_set("inclusive")
+        if len(numbers := range(*bounds)) <= MAX_RANGE:
+            return call.m.new_list([(number,) for number in numbers])
+    return call.m.new_list([(NUMBER,)], is_exact=False)
+
+
+def length(call: Call) -> Thing:
+    return tuple(
+        len(one.items) if isinstance(one, Items) and one.is_exact else NUMBER for one in call[0]
+    )
+
+
+def has(call: Call) -> Thing:
+    """(container or text, part)."""
+    return operators.apply(call.m, "in", call[1], call[0])

@@ -1,0 +1,261 @@
+"""Reading and changing files."""
+
+from __future__ import annotations
+
+from shellguard.languages.objects import NONE, File, Thing, merge, text_of, texts
+from shellguard.model import paths
+from shellguard.model.values import ANY, FETCHED, UNKNOWN, Stream, Text, Value, is_known, join
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from shellguard.languages.calls import Call
+    from shellguard.languages.evaluator import Machine
+    from shellguard.model.context import Context
+    from shellguard.model.effects import ChangeKind
+
+MAX_READ_FILES = 8
+"""Alternatives of one path whose content is looked at."""
+
+
+def targets(call: Call, at: int = 0) -> Iterator[tuple[Context, Text]]:
+    names = call.paths(at)
+    return ((ctx, path) for ctx in call.m.places() for path in names)
+
+
+def change(call: Call) -> Thing:
+    """(path...): report the entry's `change` for each."""
+    for at in range(len(call.args)):
+        for ctx, path in targets(call, at):
+            tree, follow = call.is_set("tree"), call.entry.get("follow")
+            ctx.change(call.entry["change"], path, tree=tree, follow=follow)
+    return UNKNOWN
+
+
+def inspect(call: Call) -> Thing:
+    """(path): the file is read, and something other than its text comes back."""
+    for ctx, path in targets(call):
+        ctx.read(path)
+    return UNKNOWN
+
+
+def read(call: Call) -> Thing:
+    """(path or open file): its text."""
+    m = call.m
+    found: list[Value] = []
+    for one in call[0][:MAX_READ_FILES]:
+        if isinstance(one, File):
+            found.append(_look(m, one.source) if one.source else UNKNOWN)
+        elif one == 0:
+            found.append(m.ctx.stdin.value())
+        else:
+            found += [_look(m, _source(m, ctx, text_of(one))) for ctx in m.places()]
+    if len(call[0]) > MAX_READ_FILES:
+        found.append(texts(inspect(call)))
+    return merge(found)
+
+
+def _source(m: Machine, ctx: Context, path: Text) -> Stream:
+    if special := _special(m, path):
+        return special.source or Stream(UNKNOWN)
+    ctx.read(path)
+    source = ctx.content(path)
+    if source.stored:
+        m.stored[ctx.absolute(path)] = source
+    return source
+
+
+def _special(m: Machine, path: Text) -> File | None:
+    """PHP and Ruby open a URL as they do a file."""
+    if path.startswith(("http://", "https://", "ftp://")):
+        return File((), Stream((FETCHED,)))
+    if path.startswith("php://"):
+        return m.stdout if "out" in path else File((), m.ctx.stdin)
+    return None
+
+
+def _look(m: Machine, source: Stream) -> Value:
+    value = source.value()
+    if source.stored:
+        m.stored.update(dict.fromkeys(value, source))
+        if source.path and not m.ctx.is_settled(source.path):
+            return join((*value, ANY))  # `make` may have rewritten it
+    return value
+
+
+def write(call: Call) -> Thing:
+    """(path or open file, text, whether to append)."""
+    content = call.texts(1) or UNKNOWN
+    for one in call[0]:
+        if isinstance(one, File):
+            put(call.m, one, content)
+    named = [text_of(one) for one in call[0] if not (one is None or isinstance(one, File | int))]
+    for path in named:
+        put(call.m, open_path(call.m, (path,), "a" if call[2] else "w"), content)
+    return UNKNOWN
+
+
+def put(m: Machine, file: File, content: Value) -> None:
+    if file.is_final:
+        for path in file.path:
+            m.ctx.store(path, Stream(UNKNOWN))
+    file.pieces.append(content)
+    file.is_exact = file.is_exact and not m.branch
+
+
+def open_(call: Call) -> Thing:
+    """(path, mode): an open file; or with a `kind`, such as an archive, its path."""
+    if call[0] and all(isinstance(one, File | int) for one in call[0]):
+        return tuple(call.m.stdout if one == 1 else one for one in call[0])
+    mode = "".join(_letters(one) for one in call[1])
+    file = open_path(call.m, tuple(call.paths(0)), mode or "r")
+    return file.path if "kind" in call.entry else (file,)
+
+
+def _letters(mode: object) -> str:
+    if isinstance(mode, int):
+        return "w" if mode & 3 else "x" if mode else "r"
+    text = text_of(mode).partition(":")[0].partition("|")[0]  # "r:xz", "r:utf-8"
+    return text if is_known(text) else "w"
+
+
+def open_path(m: Machine, names: Value, mode: str) -> File:
+    if len(names) == 1 and (special := _special(m, names[0])):
+        return special
+    places = m.places()
+    file = File(tuple(ctx.absolute(name) for ctx in places for name in names if name))
+    kind: ChangeKind | None = None
+    if any(letter in mode for letter in "wa+c"):
+        kind = "write" if "w" in mode or "a" not in mode else "append"
+    elif "x" in mode:
+        kind = "create"
+    if "r" in mode or "+" in mode or not kind:
+        sources = [_source(m, m.ctx, path) for path in file.path]
+        file.source = sources[0] if len(sources) == 1 else None
+    if "r" in mode and kind:
+        file.pieces.append(UNKNOWN)
+    for path in file.path if kind else ():
+        # Text that is read, edited and written back is still the project's own script.
+        content = Stream(file.finish, stored=path in m.stored)
+        m.ctx.change(kind or "write", path, content=content)
+        if kind == "create" and m.ctx.kind(path) == "file" and not m.ctx.content(path).stored:
+            m.ctx.store(path, content)
+    return file
+
+
+def _pairs(call: Call) -> Iterator[tuple[Context, Text, Text]]:
+    """Each source with its target. With `into`, a target that is a directory receives it."""
+    for ctx, target in targets(call, 1):
+        kind = ctx.kind(target) if call.entry.get("into") else "file"
+        for source in call.paths(0):
+            if kind != "dir":
+                yield ctx, source, target
+            if kind in ("dir", "unknown"):
+                yield ctx, source, paths.child(target, paths.basename(source))
+
+
+def copy(call: Call) -> Thing:
+    """(source, target)."""
+    for ctx, source, target in _pairs(call):
+        ctx.copy(source, target, tree=call.is_set("tree"))
+    return call[1]
+
+
+def move(call: Call) -> Thing:
+    """(source, target)."""
+    for ctx, source, target in _pairs(call):
+        ctx.move(source, target)
+    return call[1]
+
+
+def link(call: Call) -> Thing:
+    """(what it points to, the link)."""
+    for ctx, source, target in _pairs(call):
+        ctx.link(source, target, symbolic=call.is_set("symbolic"))
+    return NONE
+
+
+def edit(call: Call) -> Thing:
+    """(paths, whether in place, the backup's suffix): a filter over files, as `fileinput` is."""
+    is_in_place = any(one not in (None, False) for one in call[1])
+    for ctx, path in targets(call):
+        ctx.read(path)
+        if is_in_place:
+            ctx.edit(path, follow=False)
+            for suffix in filter(None, texts(call[2])):
+                ctx.change("write", path + suffix)
+    return UNKNOWN
+
+
+def temporary(call: Call) -> Thing:
+    """(folder, prefix, suffix): a new file; or with `change = "mkdir"`, a new directory."""
+    m = call.m
+    fresh = (m.ctx.fresh_name(),)
+    folder = m.concat([call[0], ("/",)]) if call[0] else ("",)
+    if not (call[0] or call.entry.get("beside")):
+        folder = m.concat([m.ctx.getenv("TMPDIR") or ("/tmp",), ("/",)])
+    names = m.concat([folder, call[1] or ("tmp",), fresh, call[2] or ("",)])
+    if call.entry.get("change") == "mkdir":
+        for name in names:
+            m.places()[0].change("mkdir", name)
+        return names
+    file = open_path(m, names, "w")
+    if call.entry.get("form") == "pair":
+        return m.new_list([(file,), file.path])
+    return (file,) if call.entry.get("form") == "file" else file.path
+
+
+def name(call: Call) -> Thing:
+    """(open file): its path."""
+    return tuple(call.paths(0)) or UNKNOWN
+
+
+def test(call: Call) -> Thing:
+    """(path): whether it is one of the entry's `kinds`."""
+    kinds = call.entry["kinds"].split()
+    found = [
+        (ctx.kind(path, follow="link" not in kinds) in kinds,)
+        if ctx.is_settled(path)
+        else (True, False)
+        for ctx, path in targets(call)
+    ]
+    return merge(found) or (True, False)
+
+
+def unpack(call: Call) -> Thing:
+    """(archive, directory)."""
+    for ctx, archive in targets(call):
+        for folder in call.paths(1):
+            is_zip = archive.endswith(".zip")
+            ctx.run(
+                ["unzip", "-o", archive, "-d", folder]
+                if is_zip
+                else ["tar", "-xf", archive, "-C", folder]
+            )
+    return NONE
+
+
+def pack(call: Call) -> Thing:
+    """(the archive's path without its ending, format)."""
+    endings = {"zip": ".zip", "tar": ".tar", "gztar": ".tar.gz", "bztar": ".tar.bz2"}
+    names = call.m.concat([call[0], tuple(endings.get(f, ".tar.xz") for f in call.texts(1))])
+    put(call.m, open_path(call.m, names, "w"), UNKNOWN)
+    return names
+
+
+def query(call: Call) -> Thing:
+    """(database, SQL)."""
+    from shellguard.languages import sqlite
+
+    for ctx, database in targets(call):
+        for statements in call.texts(1):
+            sqlite.run_sql(ctx, statements, database)
+    return call[0]
+
+
+def database(call: Call) -> Thing:
+    """(path): an SQLite database, which is made if it is missing."""
+    from shellguard.languages import sqlite
+
+    return tuple(sqlite.connect(ctx, path) for ctx, path in targets(call)) or ("",)

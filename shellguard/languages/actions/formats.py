@@ -1,0 +1,97 @@
+"""Templates: `%s`, `{}` and `$name`."""
+
+from __future__ import annotations
+
+from shellguard.languages import members
+from shellguard.languages.objects import Thing, is_number, merge, only_text
+from shellguard.model.values import ANY, NUMBER, UNKNOWN, Text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from shellguard.languages.calls import Call
+    from shellguard.languages.evaluator import Machine
+
+
+def _padded(thing: Thing, spec: str | None) -> Thing:
+    """A value under a specification such as `03d`."""
+    if spec in ("", "s", "d"):
+        return thing
+    width = (spec or "").removesuffix("d")
+    if not (width.isascii() and width.isdigit() and len(width) < 3):
+        return (NUMBER,) if all(map(is_number, thing)) else UNKNOWN
+    return tuple(
+        format(one, width) if type(one) is int else NUMBER if one == NUMBER else ANY
+        for one in thing
+    )
+
+
+def pad(call: Call) -> Thing:
+    """(value, specification)."""
+    return _padded(call[0], only_text(call[1]))
+
+
+def percent(call: Call) -> Thing:
+    """(template, value...), as `printf` reads it."""
+    return merge([_percent(call, template) for template in call.texts(0)])
+
+
+def _percent(call: Call, template: Text) -> Thing:
+    first, *rest = template.replace("%%", "\0").split("%")
+    parts: list[Thing] = [(first,)]
+    for count, piece in enumerate(rest, 1):
+        value = call[count] or UNKNOWN
+        if piece.startswith("("):
+            key, _, piece = piece[1:].partition(")")
+            value = members.index(call.m, call[1], (key,))
+        end = len(piece) - len(piece.lstrip("0123456789.-+ #$")) + 1
+        parts += (_padded(value, piece[:end]), (piece[end:],))
+    return tuple(text.replace("\0", "%") for text in call.m.concat(parts))
+
+
+def print_percent(call: Call) -> Thing:
+    """(file, template, value...)."""
+    from shellguard.languages.actions.processes import print_
+
+    file, *call.args = call.args
+    call.args = [file, percent(call)]
+    return print_(call)
+
+
+def braces(call: Call) -> Thing:
+    """(template, value...), as Python's `format` reads it."""
+    return merge([_braces(call, template) for template in call.texts(0)])
+
+
+def _braces(call: Call, template: Text) -> Thing:
+    first, *rest = template.replace("{{", "\0").split("{")
+    parts: list[Thing] = [(first,)]
+    for count, piece in enumerate(rest, 1):
+        field, _, after = piece.partition("}")
+        name, _, spec = field.partition(":")
+        if name in ("", *"0123456789"):
+            value = call[int(name) + 1 if name else count]
+        else:
+            value = call.option(name)
+        parts += (_padded(value or UNKNOWN, spec), (after.replace("}}", "}"),))
+    return tuple(text.replace("\0", "{") for text in call.m.concat(parts))
+
+
+def substitute(m: Machine, template: Text, look_up: Callable[[str], Thing]) -> Thing:
+    """Fill in each `$name` and `${name}`."""
+    first, *rest = template.split("$")
+    parts: list[Thing] = [(first,)]
+    for piece in rest:
+        if piece.startswith("{"):
+            name, _, after = piece[1:].partition("}")
+        else:
+            end = next((at for at, c in enumerate(piece) if not (c.isalnum() or c == "_")), None)
+            name, after = piece[:end], piece[len(piece[:end]) :]
+        parts += (look_up(name) or UNKNOWN, (after,))
+    return m.concat(parts)
+
+
+def dollars(call: Call) -> Thing:
+    """(template), filled from the keyword arguments."""
+    return merge([substitute(call.m, template, call.option) for template in call.texts(0)])

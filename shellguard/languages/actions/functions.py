@@ -1,0 +1,160 @@
+"""Functions that call functions. These actions run their callbacks themselves."""
+
+from __future__ import annotations
+
+from shellguard.languages import calls, members, operators
+from shellguard.languages.evaluator import CWD
+from shellguard.languages.objects import (
+    EITHER,
+    FOREIGN,
+    NONE,
+    Function,
+    Items,
+    Symbol,
+    Table,
+    Tagged,
+    Thing,
+    derived,
+    merge,
+)
+from shellguard.model.values import NUMBER, UNKNOWN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.languages.calls import Call
+
+
+def _on(call: Call, item: Thing) -> Thing:
+    """The callback's answer for one item."""
+    if not call[1]:
+        return item
+    if call.entry.get("spreads"):
+        return calls.call(call.m, call[1], members.elements(call.m, item)[0], {})
+    extra: list[Thing] = [(NUMBER,)] if call.entry.get("counts") else []
+    is_plain = all(isinstance(one, Function) for one in call[1])
+    return calls.call(call.m, call[1], [item, *extra * is_plain], {})
+
+
+def each(call: Call) -> Thing:
+    """(list, function): its answers. With `keeps`, the list again; with `flat`, flattened."""
+    answers = call.m.each(call[0], lambda item: _on(call, item))
+    if call.entry.get("flat"):
+        return calls.call(call.m, call.m.on_symbol("%flatten"), [answers], {})
+    return call[0] if call.entry.get("keeps") else answers
+
+
+def select(call: Call) -> Thing:
+    """(list, test): the items that pass, or with `rejects` fail. With `one`, any one of them."""
+    m = call.m
+    is_certain = True
+
+    def keep(item: Thing) -> Thing:
+        nonlocal is_certain
+        truth = operators.truth(m, _on(call, item))
+        is_certain = is_certain and truth is not None
+        return () if truth is call.is_set("rejects") else item
+
+    items, is_exact = members.elements(m, m.each(call[0], keep))
+    if call.entry.get("one"):
+        return merge([*items, NONE])
+    return m.new_list(items, is_exact and is_certain)
+
+
+def some(call: Call) -> Thing:
+    """(list, test): whether any item passes, or with `all`, every one."""
+    answers, is_exact = members.elements(call.m, each(call))
+    truths = {operators.truth(call.m, answer) for answer in answers}
+    decider = not call.entry.get("all")
+    if decider in truths and is_exact:
+        return (decider,)
+    return (not decider,) if truths <= {not decider} else EITHER
+
+
+def visit(call: Call) -> Thing:
+    """(list, argument...): a method that may reorder the list, and call back with its items."""
+    m = call.m
+    items = merge(members.elements(m, call[0])[0])
+    for one in call[0]:
+        if isinstance(one, Items | Table):
+            m.loosen(one)
+    answers = calls.call_back(m, [*call.args[1:], *call.keywords.values()], items or UNKNOWN)
+    return derived(items, answers)
+
+
+def apply(call: Call) -> Thing:
+    """(function, argument...). With `spreads`, the second is the list of the arguments."""
+    args, keywords = call.args[1:], dict(call.keywords)
+    if call.entry.get("spreads"):
+        args = members.elements(call.m, call[1])[0]
+        tables = [one for one in call[2] if isinstance(one, Table)]
+        keywords = {str(key): thing for table in tables for key, thing in table.slots.items()}
+    return calls.call(call.m, call[0], args, keywords) if call[0] else NONE
+
+
+def send(call: Call) -> Thing:
+    """(receiver, the method's name, argument...)."""
+    found = [members.attribute(call.m, call[0], name, is_called=True) for name in call.texts(1)]
+    return calls.call(call.m, merge(found), call.args[2:], call.keywords) if found else UNKNOWN
+
+
+def bind(call: Call) -> Thing:
+    """(function, argument...): the function with its first arguments given."""
+    if call.keywords:
+        call.m.maybe(lambda: apply(call))  # `partial(open, mode="w")` is judged here and now
+        return FOREIGN
+    found: list[object] = []
+    for one in call[0]:
+        if isinstance(one, Function):
+            found.append(Function(one.node, one.scope, one.receiver, (*one.bound, *call.args[1:])))
+        elif isinstance(one, Symbol):
+            found.append(Symbol(one.name, (*one.bound, *call.args[1:])))
+    return tuple(found) or FOREIGN
+
+
+def decorate(call: Call) -> Thing:
+    """(decorator, function). The function stays what it was, and the decorator may call it."""
+    m = call.m
+    symbols = [one for one in call[0] if isinstance(one, Symbol)]
+    if call[0] == UNKNOWN or any(m.library.entry(one.name) is not None for one in symbols):
+        if any(one.name.endswith("property") for one in symbols):
+            return (Table({"__get__": call[1]}, "object"),)
+        return call[1]
+    result = calls.call(m, call[0], [call[1]], {})
+    return call[1] if symbols else result
+
+
+def enter(call: Call) -> Thing:
+    """(context manager): what `with` binds."""
+    found: list[Thing] = []
+    for one in call[0]:
+        if isinstance(one, Items):
+            found += one.items  # a generator under `contextmanager`
+        elif isinstance(one, Tagged) and one.kind == "TemporaryDirectory":
+            found.append((one.text,))
+        else:
+            found.append((one,))
+    return merge(found)
+
+
+def leave(call: Call) -> Thing:
+    """(context manager): the end of `with`."""
+    for one in call[0]:
+        if isinstance(one, Symbol) and one.name == "%return_to":
+            call.m.set(call.m.root, CWD, one.bound[0])
+    return NONE
+
+
+def promise(call: Call) -> Thing:
+    """(executor): what it resolves with."""
+    m = call.m
+    results = m.new_list([], is_exact=False)
+    calls.call(m, call[0], [(Symbol("%push", (results,)),), (Symbol("%ignore"),)], {})
+    return merge(members.elements(m, results)[0]) or UNKNOWN
+
+
+def parent(call: Call) -> Thing:
+    """What `super` stands for: the base classes' methods, on the same instance."""
+    this = call.m.scope.find("this") or ()
+    classes = [c for one in this if isinstance(one, Table) for c in one.bases]
+    bases = merge([one.bases for one in classes if isinstance(one, Table)])
+    return (Table({"%this": this}, "object", bases),)

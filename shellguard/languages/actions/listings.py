@@ -1,0 +1,135 @@
+"""Listing directories, against the disk."""
+
+from __future__ import annotations
+
+from shellguard.languages.objects import Thing, merge, tag
+from shellguard.model import globs, paths
+from shellguard.model.values import FOUND, Text, is_known, widen
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellguard.languages.calls import Call
+    from shellguard.model.context import Context
+
+MAX_LISTED = 300
+"""Past this many names, those that share a folder and an ending stand as one."""
+MAX_WALKED = 3_000
+MAX_CHOICES = 32
+
+
+def _thinned(names: Sequence[Text], limit: int = MAX_LISTED) -> Sequence[Text]:
+    if len(names) <= limit:
+        return names
+    groups: dict[tuple[str, str], list[Text]] = {}
+    for name in names:
+        folder, _, last = name.rpartition("/")
+        groups.setdefault((folder, last.rpartition(".")[2]), []).append(name)
+    return [widen(group, FOUND) for group in groups.values()]
+
+
+def _listing(call: Call, names: Sequence[Text]) -> Thing:
+    kind = call.entry.get("each", "")
+    return call.m.new_list([tag(kind, (name,)) for name in _thinned(names)], is_exact=False)
+
+
+def names(call: Call) -> Thing:
+    """(directory, whether to descend, whether to give entries). With `whole`, as paths."""
+    found: list[Text] = []
+    gives_entries = True in call[2]
+    for ctx in call.m.places():
+        for folder in call.texts(0) or (".",):
+            if True in call[1] or call.entry.get("descends"):
+                inside = [path for path, _ in ctx.walk(folder, limit=MAX_WALKED)]
+            else:
+                inside = ctx.names(folder) or ([] if ctx.is_settled(folder) else [FOUND])
+            is_whole = call.entry.get("whole") or gives_entries
+            found += [paths.child(folder, name) if is_whole else name for name in inside]
+    if gives_entries:
+        return call.m.new_list([tag("Entry", (name,)) for name in _thinned(found)], is_exact=False)
+    return _listing(call, found)
+
+
+def _choices(pattern: Text) -> list[Text]:
+    """`*.{js,ts}`, as several patterns."""
+    patterns = [pattern]
+    for one in patterns:
+        before, _, rest = one.partition("{")
+        inside, closing, after = rest.partition("}")
+        if closing and len(patterns) < MAX_CHOICES:
+            patterns += [before + choice + after for choice in inside.split(",")]
+    return patterns
+
+
+def glob(call: Call) -> Thing:
+    """(pattern, the directory that it starts from). With `whole`, the results start there too."""
+    found: list[Text] = []
+    prefix = "**/" if call.entry.get("descends") else ""
+    for ctx in call.m.places():
+        for folder in call.texts(1) or (".",):
+            inside = ctx.derive(cwd=folder)
+            for pattern in [choice for text in call.paths(0) for choice in _choices(text)]:
+                if call.entry.get("expands") and pattern.startswith("~/"):
+                    pattern = (ctx.getenv("HOME") or ("~",))[0] + pattern[1:]
+                matches = _matches(inside, prefix + pattern, call.is_set("dot"))
+                found += (
+                    [paths.child(folder, m) for m in matches] if call.is_set("whole") else matches
+                )
+    return _listing(call, list(dict.fromkeys(found)))
+
+
+def _matches(ctx: Context, pattern: Text, dot: bool) -> list[Text]:
+    if not is_known(ctx.cwd):
+        return [globs.as_text(pattern, FOUND)]
+    found = ctx.glob(pattern, dot=dot)
+    if found or ctx.is_settled("."):
+        return found
+    return [globs.as_text(pattern, FOUND)]  # an unknown program may have made some
+
+
+def walk(call: Call) -> Thing:
+    """(directory): a (folder, folders, files) for each folder, as `os.walk` gives."""
+    m = call.m
+    rows = []
+    for ctx in m.places():
+        for top in call.texts(0):
+            folders: dict[Text, tuple[list[Text], list[Text]]] = {"": ([], [])}
+            entries = list(ctx.walk(top, limit=MAX_WALKED))
+            for path, kind in entries:
+                folder, _, name = path.rpartition("/")
+                folders.setdefault(folder, ([], []))[kind != "dir"].append(name)
+            limit = MAX_LISTED if len(entries) <= MAX_LISTED else 0
+            for folder, inside in folders.items():
+                lists = [
+                    m.new_list([(n,) for n in _thinned(each, limit)], False) for each in inside
+                ]
+                here = paths.child(top, folder) if folder else top
+                rows.append(m.new_list([tag(call.entry.get("each", ""), (here,)), *lists]))
+    return m.new_list(rows, is_exact=False)
+
+
+def _test(name: Text, pattern: Text) -> Thing:
+    if is_known(name + pattern):
+        return (globs.matches(pattern, name),)
+    return (True, False) if globs.may_match(pattern, name) else (False,)
+
+
+def matches(call: Call) -> Thing:
+    """(name, glob). With `from_the_end`, the glob need only match the last names."""
+    prefixes = ("", "*/") if call.entry.get("from_the_end") else ("",)
+    call.m.spend(len(call[0]) * len(call[1]))
+    return merge(
+        max(
+            (_test(name, prefix + pattern) for prefix in prefixes),
+            key=lambda answer: answer[0] is True,
+        )
+        for name in call.texts(0)
+        for pattern in call.texts(1)
+    )
+
+
+def matching(call: Call) -> Thing:
+    """(names, glob): those that may match."""
+    patterns = call.texts(1)
+    return _listing(call, [n for n in call.paths(0) if any(True in _test(n, p) for p in patterns)])

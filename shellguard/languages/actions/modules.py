@@ -1,0 +1,127 @@
+"""More code: `eval`, and modules."""
+
+from __future__ import annotations
+
+from shellguard.languages import members
+from shellguard.languages.objects import FOREIGN, NONE, Symbol, Table, Thing, merge
+from shellguard.languages.state import Scope
+from shellguard.model import paths
+from shellguard.model.values import UNKNOWN, Stream, Text, is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.languages.calls import Call
+    from shellguard.languages.evaluator import Machine
+    from shellguard.model.context import Context
+
+
+def evaluate(call: Call) -> Thing:
+    """(code)."""
+    m = call.m
+    results = []
+
+    def run(_: Context, code: Text) -> None:
+        results.append(m.execute(call.entry.get("prefix", "") + code))
+
+    stored = [m.stored[code] for code in call.texts(0) if code in m.stored]
+    m.ctx.follow(stored[0] if stored else Stream(call.texts(0)), run)
+    return merge(results) or UNKNOWN
+
+
+def run_file(call: Call) -> Thing:
+    """(path): run a script in the present scope."""
+    m = call.m
+    for ctx in m.places():
+        for path in call.paths(0):
+            ctx.read(path)
+            _follow(m, ctx.absolute(path), m.scope)
+    return UNKNOWN
+
+
+def _follow(m: Machine, path: Text, scope: Scope) -> None:
+    def run(_: Context, code: Text) -> None:
+        m.within(scope, lambda: m.execute(code))
+
+    script, m.argv[0] = m.argv[0], path
+    try:
+        m.ctx.follow(m.ctx.content(path), run)
+    finally:
+        m.argv[0] = script
+
+
+def load(call: Call) -> Thing:
+    """(name): a module. One of the project's own is run, and any other is the library's."""
+    return merge([_load(call, name) for name in call.texts(0)])
+
+
+def _load(call: Call, name: Text) -> Thing:
+    m = call.m
+    if not is_known(name):
+        return FOREIGN
+    bare = name.removeprefix("node:").removeprefix("npm:")
+    if bare.partition(".")[0] not in m.library.modules:
+        for path in _candidates(call, name):
+            if m.ctx.kind(path) in ("file", "unknown"):
+                return _load_file(m, path, name)
+    return m.on_symbol(bare.replace("/", ".").lstrip(".") or "a module")
+
+
+def _candidates(call: Call, name: Text) -> list[Text]:
+    m = call.m
+    if call.entry.get("dotted"):
+        name = "./" + name.lstrip(".").replace(".", "/")
+    elif not name.startswith((".", "/")) and not call.entry.get("relative"):
+        return []
+    is_inline = m.argv[0].startswith("-")
+    folder = m.places()[0].cwd if is_inline else paths.parent(m.ctx.absolute(m.argv[0]))
+    return [paths.absolute(folder, name + ending) for ending in call.entry["endings"]]
+
+
+def _load_file(m: Machine, path: Text, name: Text) -> Thing:
+    if path.endswith((".json", ".node")):
+        m.ctx.read(path)
+        return UNKNOWN
+    is_stored = m.ctx.content(path).stored
+    if is_stored and not m.argv[0].startswith("-"):
+        return (Symbol(name),)  # what a script on disk imports counts as a library
+    if path not in m.answers:
+        m.answers[path] = FOREIGN
+        scope = m.root if m.library.traits.get("one_namespace") else Scope(None)
+        exports = (Table({}, born=m.branch),)
+        holder = (Table({"exports": exports}, born=m.branch),)
+        if scope is not m.root:
+            scope.names.update({"__name__": (name,), "module": holder, "exports": exports})
+            m.scripts.update([scope] * is_stored)
+        _follow(m, path, scope)
+        assigned = members.index(m, holder, ("exports",))
+        module = Table({**scope.names, **exports[0].slots}, "module")  # type: ignore[dict-item]
+        m.answers[path] = (module,) if assigned == exports else assigned
+    return m.answers[path]
+
+
+def member(call: Call) -> Thing:
+    """(module, name): `from module import name`, where the name may be a module too."""
+    (name,) = call.texts(1)
+    for one in call[0]:
+        if isinstance(one, Symbol) and one.name.partition(".")[0] not in call.m.library.modules:
+            return _load(call, f"{one.name}.{name}")
+    return members.attribute(call.m, call[0], name)
+
+
+def include(call: Call) -> Thing:
+    """(module): all its names become plain names."""
+    m = call.m
+    for one in call[0]:
+        if isinstance(one, Symbol):
+            m.starred.append(one.name)
+        elif isinstance(one, Table):
+            for name, thing in one.slots.items():
+                if not str(name).startswith("_"):
+                    m.set(m.scope, str(name), thing)
+    return NONE
+
+
+def attribute(call: Call) -> Thing:
+    """(owner, name, default)."""
+    found = [members.attribute(call.m, call[0], name, is_called=True) for name in call.texts(1)]
+    return merge([*found, call[2]])

@@ -1,0 +1,196 @@
+"""Building paths and taking them apart."""
+
+from __future__ import annotations
+
+from shellguard.languages.actions.texts import pointwise
+from shellguard.languages.evaluator import CWD
+from shellguard.languages.objects import NONE, Items, Symbol, Thing, leaves, merge, tag, texts
+from shellguard.model import paths
+from shellguard.model.values import ANY, NAME, UNKNOWN, Text, is_known, starts_unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.languages.calls import Call
+
+MAX_PARENTS = 16
+
+
+def _parts(call: Call) -> list[Thing]:
+    """The arguments, with a list among them opened, as Ruby's `File.join` does."""
+    is_list = [len(arg) == 1 and isinstance(arg[0], Items) for arg in call.args]
+    return [
+        part
+        for arg, opens in zip(call.args, is_list, strict=True)
+        for part in ([(one,) for one in leaves(arg)] if opens else [arg])
+        if part
+    ]
+
+
+def join(call: Call) -> Thing:
+    """(part...). Unless the entry says `appends`, an absolute part starts afresh."""
+
+    def joined(*parts: Text) -> Text:
+        path = ""
+        for part in parts:
+            if not path or (part.startswith("/") and not call.entry.get("appends")):
+                path = part
+            else:
+                path = paths.child(path, part.lstrip("/"))
+        return path.removeprefix("file://") or "."
+
+    return pointwise(call.m, _parts(call), joined)
+
+
+def absolute(call: Call) -> Thing:
+    """(part...): joined, from the working directory."""
+    joined = texts(join(call))
+    if call.entry.get("expands"):
+        joined = texts(merge([_expand_home(call, path) for path in joined]))
+    return merge([(paths.normalize(c.absolute(p)),) for c in call.m.places() for p in joined])
+
+
+def real(call: Call) -> Thing:
+    return merge([(ctx.resolve(path),) for ctx in call.m.places() for path in call.texts(0)])
+
+
+def relative(call: Call) -> Thing:
+    """(path, the folder that it is taken from)."""
+    from os.path import relpath
+
+    ctx = call.m.places()[0]
+
+    def below(path: Text, folder: Text) -> Text:
+        path, folder = ctx.absolute(path), ctx.absolute(folder)
+        return ANY if starts_unknown(path) or not is_known(folder) else relpath(path, folder)
+
+    return pointwise(call.m, [call[0], call[1] or (".",)], below)
+
+
+def url(call: Call) -> Thing:
+    """(reference, base): a path for a `file:` URL."""
+
+    def resolved(reference: Text, base: Text) -> Text:
+        if "://" in reference or not base:
+            return reference.removeprefix("file://")
+        return paths.absolute(paths.parent(base.removeprefix("file://")), reference)
+
+    return pointwise(call.m, [call[0], call[1] or ("",)], resolved)
+
+
+def folder(call: Call) -> Thing:
+    """(path, how many levels)."""
+    found = call.texts(0)
+    for _ in range(min(call[1][0], MAX_PARENTS) if call[1] and type(call[1][0]) is int else 1):
+        found = tuple(map(paths.dirname, found))
+    return found
+
+
+def parents(call: Call) -> Thing:
+    found = [tuple(map(paths.dirname, call.texts(0)))]
+    while len(found) < MAX_PARENTS and found[-1] not in ((".",), ("/",)):
+        found.append(tuple(map(paths.dirname, found[-1])))
+    return call.m.new_list([tag("Path", texts(each)) for each in found])
+
+
+def parts(call: Call) -> Thing:
+    def split(path: Text) -> Thing:
+        names = ["/"] * path.startswith("/") + [n for n in path.split("/") if n not in ("", ".")]
+        return call.m.new_list([(name,) for name in names], is_known(path))
+
+    return merge(map(split, call.texts(0)))
+
+
+def _split_ending(path: Text) -> tuple[Text, Text]:
+    stem, dot, ending = paths.basename(path).rpartition(".")
+    if not is_known(ending):
+        return path, NAME
+    return (path[: -len(ending) - 1], dot + ending) if stem.strip(".") else (path, "")
+
+
+def last(call: Call) -> Thing:
+    """(path, an ending to remove): the last name."""
+
+    def name(path: Text, ending: Text) -> Text:
+        path = _split_ending(path)[0] if ending == ".*" else path.removesuffix(ending)
+        return paths.basename(path)
+
+    return pointwise(call.m, [call[0], call[1] or ("",)], name)
+
+
+def ending(call: Call) -> Thing:
+    return tuple(_split_ending(path)[1] for path in call.texts(0))
+
+
+def split_ending(call: Call) -> Thing:
+    pairs = map(_split_ending, call.texts(0))
+    return merge([call.m.new_list([(stem,), (ending,)]) for stem, ending in pairs])
+
+
+def split_last(call: Call) -> Thing:
+    return call.m.new_list([folder(call), last(call)])
+
+
+def with_name(call: Call) -> Thing:
+    """(path, name). With `keeps_ending`, the name replaces only the stem."""
+
+    def renamed(path: Text, name: Text) -> Text:
+        ending = _split_ending(path)[1] if call.entry.get("keeps_ending") else ""
+        return paths.child(paths.dirname(path), name + ending)
+
+    return pointwise(call.m, call.args[:2], renamed) if call[1] else UNKNOWN
+
+
+def with_ending(call: Call) -> Thing:
+    return pointwise(call.m, [call[0], call[1]], lambda path, end: _split_ending(path)[0] + end)
+
+
+def home(call: Call) -> Thing:
+    return call.m.concat([call.m.variable("HOME")])
+
+
+def _expand_home(call: Call, path: Text) -> Thing:
+    user, slash, rest = path.partition("/")
+    if not user.startswith("~"):
+        return (path,)
+    return call.m.concat([home(call) if user == "~" else UNKNOWN, (slash + rest,)])
+
+
+def expand_home(call: Call) -> Thing:
+    return merge([_expand_home(call, path) for path in call.texts(0)])
+
+
+def expand_variables(call: Call) -> Thing:
+    from shellguard.languages.actions.formats import substitute
+
+    return merge([substitute(call.m, text, call.m.variable) for text in call.texts(0)])
+
+
+def temporary_folder(call: Call) -> Thing:
+    return call.m.ctx.getenv("TMPDIR") or ("/tmp",)
+
+
+def here(call: Call) -> Thing:
+    return call.m.root.names[CWD]
+
+
+def enter(call: Call) -> Thing:
+    """(directory). With a block, or with `for_a_while`, it may be left again."""
+    from shellguard.languages.calls import call as run
+
+    m = call.m
+    before = here(call)
+    after = [(ctx.resolve(path),) for ctx in m.places() for path in texts(call[0] or home(call))]
+    m.set(m.root, CWD, merge(after))
+    if call.entry.get("for_a_while"):
+        return (Symbol("%return_to", (before,)),)
+    if block := call.keywords.pop("&", None):
+        run(m, block, [call[0]], {})
+        m.set(m.root, CWD, before)
+    return NONE
+
+
+def script(call: Call) -> Thing:
+    """The running script's path; with `folder`, the directory that it is in."""
+    m = call.m
+    path = m.ctx.absolute(m.argv[0] if not m.argv[0].startswith("-") else "[eval]")
+    return (paths.parent(path) if call.entry.get("folder") else path,)

@@ -1,0 +1,67 @@
+"""A script's own command line, as `argparse` reads it."""
+
+from __future__ import annotations
+
+from shellguard.languages import members
+from shellguard.languages.objects import EITHER, NONE, Items, Table, Thing, merge, tag, texts
+from shellguard.model.values import ANY, UNKNOWN, WORDS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.languages.calls import Call
+
+
+def declare(call: Call) -> Thing:
+    """(parser, spelling...). All parsers share one list, so subcommands need nothing more."""
+    m = call.m
+    declared = m.answers.setdefault("options", (Items([]),))
+    spellings = m.new_list([texts(arg) for arg in call.args[1:]])
+    members.extend(m, declared, [(Table({**call.keywords, "%names": spellings}),)])  # type: ignore[dict-item]
+    return NONE
+
+
+def parse(call: Call) -> Thing:
+    """(parser, arguments). An option may be its default or the word after it; an operand, any."""
+    m = call.m
+    words = [w.replace(WORDS, ANY) for w in (call.paths(1) if call[1] else m.argv[1:])]
+    options = [one for (one,) in members.elements(m, m.answers.get("options", ()))[0]]
+    found = Table({}, "object", born=m.branch)
+    taken: set[str] = set()
+    operands = []
+    for option in options:
+        assert isinstance(option, Table)
+        names = [texts(name)[0] for name in members.elements(m, option.slots["%names"])[0]] or [""]
+        m.spend(len(words))
+        if not names[0].startswith("-"):
+            operands.append((names[0], option))
+            continue
+        name = texts(option.slots.get("dest", (max(names, key=len).lstrip("-"),)))[0]
+        if texts(option.slots.get("action", ("store",)))[0] not in ("store", "append"):
+            found.slots[name.replace("-", "_")] = EITHER
+            continue
+        given = [b for a, b in zip(words, words[1:], strict=False) if a in names or a == ANY]
+        given += [word.partition("=")[2] for word in words if word.partition("=")[0] in names]
+        taken.update(given)
+        found.slots[name.replace("-", "_")] = _value(call, option, [word for word in given if word])
+    free = [word for word in words if word not in taken and not word.startswith("-")]
+    is_plain = len(free) == len(operands) and not any("nargs" in o.slots for _, o in operands)
+    for at, (name, option) in enumerate(operands):
+        found.slots[name] = _value(call, option, free[at : at + 1] if is_plain else free)
+    return (found,)
+
+
+def _value(call: Call, option: Table, words: list[str]) -> Thing:
+    default = option.slots.get("default", NONE)
+    converter = option.slots.get("type", ())
+    if converter == call.m.on_symbol("pathlib.Path"):
+        things = [tag("Path", (word,)) for word in words]
+    else:
+        things = [
+            UNKNOWN if converter not in ((), call.m.on_symbol("str")) else (w,) for w in words
+        ]
+    is_list = option.slots.get("nargs", ("?",)) != ("?",) or option.slots.get("action") == (
+        "append",
+    )
+    if not things:
+        return default
+    return call.m.new_list(things, is_exact=False) if is_list else merge(things)

@@ -1,0 +1,193 @@
+"""The process and its children: arguments, environment, standard streams, commands."""
+
+from __future__ import annotations
+
+from shellguard.languages import members
+from shellguard.languages.actions.files import put
+from shellguard.languages.objects import (
+    NONE,
+    File,
+    Function,
+    Items,
+    Table,
+    Thing,
+    derived,
+    merge,
+    texts,
+)
+from shellguard.model.values import (
+    ANY,
+    NUMBER,
+    UNKNOWN,
+    UNKNOWN_STREAM,
+    WORDS,
+    Stream,
+    Text,
+    Value,
+    combinations,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.languages.calls import Call
+    from shellguard.model.context import Context
+
+
+def arguments(call: Call) -> Thing:
+    """The command line. `lead` is how many items come before the script's own arguments."""
+    m = call.m
+    lead = call.entry.get("lead", 0)
+    if lead == 2 and m.argv[0] == "-e":
+        lead = 1  # `node -e CODE x` has no script in `process.argv`
+    if ("argv", lead) not in m.answers:
+        words = [m.ctx.program, m.argv[0]][2 - lead :] + m.argv[1:]
+        items: list[Thing] = [(word.replace(WORDS, ANY),) for word in words]
+        m.answers["argv", lead] = (Items(items, WORDS not in words, born=0),)
+    return m.answers["argv", lead]
+
+
+def environment(call: Call) -> Thing:
+    return (call.m.environment,)
+
+
+def get_variable(call: Call) -> Thing:
+    """(name, default)."""
+    found = members.index(call.m, environment(call), call[0] or UNKNOWN)
+    return merge([(one,) if one is not None else call[1] or NONE for one in found])
+
+
+def set_variable(call: Call) -> Thing:
+    """(name, value), or ("name=value")."""
+    for text in call.texts(0):
+        name, _, value = text.partition("=")
+        members.store(call.m, environment(call), (name,), call[1] or (value,))
+    return NONE
+
+
+def stdin(call: Call) -> Thing:
+    return (File((), call.m.ctx.stdin),)
+
+
+def stdout(call: Call) -> Thing:
+    return (call.m.stdout,)
+
+
+def buffer(call: Call) -> Thing:
+    """A stream that is no file, such as standard error."""
+    return (File(()),)
+
+
+def print_(call: Call) -> Thing:
+    """(file, item...). The entry gives the default `sep` and `end`."""
+    m = call.m
+    separator = call.keywords.get("sep", (call.entry.get("sep", ""),))
+    parts = [part for item in call.args[1:] for part in (separator, _shown(item))][1:]
+    text = m.concat([*parts, call.keywords.get("end", (call.entry.get("end", ""),))])
+    for one in call[0] or (m.stdout,):
+        if isinstance(one, File):
+            put(m, one, text)
+    return call[0] or NONE
+
+
+def _shown(thing: Thing) -> Thing:
+    return tuple(ANY if one is None or isinstance(one, bool) else one for one in thing)
+
+
+def exit_(call: Call) -> Thing:
+    call.m.jump = "raise"
+    return NONE
+
+
+def _children(call: Call, stdin: Stream | None) -> list[Context]:
+    """A context for each place where the command may start."""
+    m = call.m
+    tables = [m.environment, *(one for one in call.option("env") if isinstance(one, Table))]
+    env: dict[str, Value | None] = {
+        str(name): texts(value) for table in tables for name, value in table.slots.items()
+    }
+    if given := call.option("input") or call.option("stdin") or call.option("stdin_data"):
+        source = given[0].source if isinstance(given[0], File) else Stream(texts(given))
+        stdin = source or UNKNOWN_STREAM
+    folders = texts(call.option("cwd") or call.option("chdir")) or ("",)
+    return [ctx.derive(cwd=cwd, env=env, stdin=stdin) for ctx in m.places() for cwd in folders]
+
+
+def _command_lines(call: Call) -> list[list[Text]]:
+    """Each argv that the arguments may spell. A list among them is opened."""
+    lines: list[list[Text]] = []
+    given = [arg for arg in call.args if arg and not isinstance(arg[0], Table | Function)]
+    for first in given[0] if given else ():
+        words: list[Value] = []
+        for arg in [(first,), *given[1:]]:
+            is_list = any(isinstance(one, Items) for one in arg)
+            items, is_exact = members.elements(call.m, arg) if is_list else ([arg], True)
+            words += [texts(item) for item in items]
+            if not is_exact and words[-1:] == [UNKNOWN]:
+                words[-1] = (WORDS,)
+        lines += combinations(words)
+    return lines
+
+
+def _start(call: Call, stdin: Stream | None = None) -> Stream:
+    outputs = []
+    shell = call.entry.get("shell", False)
+    has_list = any(isinstance(one, Items) for one in call[0])
+    for argv in _command_lines(call):
+        if shell == "if alone":
+            uses_shell = len(argv) == 1 and not has_list
+        else:
+            uses_shell = call.is_set("shell")
+        for ctx in _children(call, stdin):
+            if uses_shell:
+                outputs.append(ctx.run_code("shell", " ".join(argv[:1] if has_list else argv)))
+            else:
+                outputs.append(ctx.run(argv))
+    return outputs[0] if len(outputs) == 1 else UNKNOWN_STREAM
+
+
+def run(call: Call) -> Thing:
+    """(word or list...): run a command. `form` says how its output comes back, if it does.
+
+    `shell` is true, the option that makes it so, or "if alone" for a command of one text.
+    """
+    m = call.m
+    form = call.entry.get("form")
+    if form == "pipe":
+        return (start_pipe(call),)
+    output = _start(call)
+    for one in call.option("stdout"):
+        if isinstance(one, File):
+            put(m, one, output.value())
+    if form == "text":
+        return output.value()
+    m.stdout.pieces.append(UNKNOWN)
+    return (File((), output),) if form == "process" else (NUMBER,)
+
+
+def start_pipe(call: Call) -> File:
+    """Run a command now, and again at the end if anything was written to it."""
+    pipe = File((), _start(call, Stream(("",))))
+    places = call.m.root.names.copy()
+
+    def finish() -> None:
+        if pipe.pieces:
+            call.m.root.names.update(places)
+            call.m.stdout.pieces.append(UNKNOWN)
+            _start(call, Stream(pipe.finish()))
+
+    call.m.pipes.append(finish)
+    return pipe
+
+
+def output(call: Call) -> Thing:
+    """(process): what it printed."""
+    sources = [one.source for one in call[0] if isinstance(one, File) and one.source]
+    return merge([source.value() for source in sources]) or derived(call[0])
+
+
+def communicate(call: Call) -> Thing:
+    """(process, input)."""
+    for one in call[0]:
+        if isinstance(one, File) and call[1]:
+            put(call.m, one, call.texts(1))
+    return call.m.new_list([output(call), UNKNOWN])

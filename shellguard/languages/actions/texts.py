@@ -1,0 +1,264 @@
+"""Texts."""
+
+from __future__ import annotations
+
+from shellguard.languages import members
+from shellguard.languages.objects import (
+    EITHER,
+    File,
+    Function,
+    Items,
+    Tagged,
+    Thing,
+    derived,
+    merge,
+    only_integer,
+    text_of,
+    texts,
+)
+from shellguard.model.values import (
+    ANY,
+    FOUND,
+    MAX_TEXT,
+    NUMBER,
+    UNKNOWN,
+    Text,
+    combinations,
+    is_known,
+    join,
+    known_prefix,
+    unknown_from,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from shellguard.languages.calls import Call
+    from shellguard.languages.evaluator import Machine
+
+MAX_PIECES = 200
+"""A text that splits into more is data, and its pieces are unknown."""
+
+
+def pointwise(m: Machine, things: Sequence[Thing], compute: Callable[..., Text]) -> Thing:
+    """`compute` on each combination of the things' texts."""
+    rows = combinations([texts(thing) or UNKNOWN for thing in things])
+    m.spend(sum(1 + sum(map(len, row)) // 2048 for row in rows))
+    return join(compute(*row) for row in rows)
+
+
+def same(call: Call) -> Thing:
+    """(thing): itself."""
+    return call[0] or UNKNOWN
+
+
+def text(call: Call) -> Thing:
+    return call.texts(0) or ("",)
+
+
+def convert(call: Call) -> Thing:
+    """(text, argument...): Python's own method of the entry's `name`."""
+
+    def converted(text: Text, *args: Text) -> Text:
+        if not all(map(is_known, args)):
+            return unknown_from((text,))
+        result: Text = getattr(text, call.entry["name"])(*args)
+        return result
+
+    return pointwise(call.m, [call[0], *filter(None, call.args[1:2])], converted)
+
+
+def replace(call: Call) -> Thing:
+    """(text, old, new). `old` may be a pattern. With `first`, it is replaced only once."""
+    if any(isinstance(one, Tagged) and one.kind == "pattern" for one in call[1]):
+        from shellguard.languages.actions.patterns import substitute
+
+        return substitute(call)
+    if len(call.given) == 2 and call[0] == UNKNOWN and "Path.replace" in call.m.library.calls:
+        from shellguard.languages.actions.files import move
+
+        return move(call)  # no text's `replace` takes one argument
+    if any(isinstance(one, Function | Items) for one in call[1] + call[2]):
+        return derived(call[0])
+
+    def replaced(text: Text, old: Text, new: Text) -> Text:
+        if not is_known(old) or len(text) + text.count(old) * len(new) > MAX_TEXT:
+            return unknown_from((text, new))
+        count = 1 if call.entry.get("first") else only_integer(call[3]) or -1
+        return text.replace(FOUND, ANY).replace(old, new, count)
+
+    return pointwise(call.m, [call[0], call[1], call[2]], replaced)
+
+
+def split(call: Call) -> Thing:
+    """(text or file, separator, at most how many cuts). Without a separator, at white space."""
+    m = call.m
+    if any(isinstance(one, File) for one in call[0]) or call.entry.get("reads"):
+        from shellguard.languages.actions.files import read
+
+        whole = texts(read(call))
+    else:
+        whole = call.texts(0)
+    separators = [_separator(one) for one in call[1]] or [None]
+    cuts = only_integer(call[2])
+    method = str.rsplit if call.entry.get("from_the_end") else str.split
+    found = []
+    for text in whole:
+        m.spend(1 + len(text) // 2048)
+        for separator in separators:
+            if separator and not is_known(separator):
+                pieces = [unknown_from((text,))]
+            elif call.entry.get("lines"):
+                pieces = text.splitlines(call.entry["lines"] == "with ends")[: MAX_PIECES + 1]
+            elif separator == "":
+                pieces = list(text[: MAX_PIECES + 1])
+            else:
+                pieces = method(text, separator, MAX_PIECES if cuts is None else cuts)
+            if len(pieces) > MAX_PIECES:
+                pieces = [unknown_from((text,))]
+            is_exact = all(is_known(piece.replace(NUMBER, "")) for piece in pieces)
+            found.append(m.new_list([(piece,) for piece in pieces], is_exact))
+    return merge(found)
+
+
+def _separator(one: object) -> Text | None:
+    if isinstance(one, Tagged):
+        plain = {r"\n": "\n", r"\r?\n": "\n", r"\s+": None, r"\/": "/", r"\t": "\t", r"\.": "."}
+        return one.text if one.text in (",", ":", "=", " ", "/") else plain.get(one.text, ANY)
+    return None if one is None else text_of(one)
+
+
+def partition(call: Call) -> Thing:
+    method = str.rpartition if call.entry.get("from_the_end") else str.partition
+    rows = combinations([call.texts(0), call.texts(1)])
+    if not all(is_known(text + separator) and separator for text, separator in rows):
+        return derived(call[0])
+    return merge([call.m.new_list([(part,) for part in method(*row)]) for row in rows])
+
+
+def words(call: Call) -> Thing:
+    """(command line): its words, as `shlex.split` gives them."""
+    import shlex
+
+    try:
+        lists = [
+            shlex.split(text) if len(text) < MAX_TEXT // 100 else [ANY] for text in call.texts(0)
+        ]
+    except ValueError:
+        return UNKNOWN
+    return merge([call.m.new_list([(word,) for word in each], ANY not in each) for each in lists])
+
+
+def quote(call: Call) -> Thing:
+    """(text or list): as words for a shell."""
+
+    def quoted(*words: Text) -> Text:
+        return " ".join("'" + word.replace("'", "'\\''") + "'" for word in words)
+
+    is_list = any(isinstance(one, Items) for one in call[0])
+    return pointwise(call.m, members.elements(call.m, call[0])[0] if is_list else [call[0]], quoted)
+
+
+def glue(call: Call) -> Thing:
+    """(list, separator)."""
+    m = call.m
+    separator = call[1] or (call.entry.get("sep", ""),)
+    found: list[Thing] = []
+    for one in call[0]:
+        items, is_exact = members.elements(m, (one,))
+        found.append(m.concat([part for item in items for part in (separator, item)][1:]))
+        if not is_exact:
+            found += [texts(item) for item in items] or [("",)]
+    return merge(found)
+
+
+def append(call: Call) -> Thing:
+    """(text...)."""
+    return call.m.concat(call.args)
+
+
+def has_edge(call: Call) -> Thing:
+    """(text, a start or several). With `from_the_end`, an end."""
+    turn = -1 if call.entry.get("from_the_end") else 1
+
+    def test(text: Text, edge: Text) -> bool | None:
+        start = known_prefix(text[::turn])
+        if not is_known(edge):
+            return None
+        if start.startswith(edge[::turn]):
+            return True
+        return None if start != text[::turn] and edge[::turn].startswith(start) else False
+
+    edges = [edge for at in range(1, len(call.args)) for edge in call.paths(at)]
+    is_any = len(call[1]) == 1
+    found: list[Thing] = []
+    for text in call.texts(0):
+        answers = {test(text, edge) for edge in edges}
+        if is_any and True in answers:
+            found.append((True,))
+        else:
+            found.append((False,) if answers == {False} else EITHER)
+    return merge(found)
+
+
+def cut(call: Call) -> Thing:
+    """(text or list, start, end, step). With `by_length`, the third is a length."""
+    bounds = [only_integer(call[at]) for at in (1, 2, 3)]
+    is_clear = all(b is not None or call[at] in ((), (None,)) for at, b in enumerate(bounds, 1))
+    start, end, step = bounds
+    if call.entry.get("by_length") and start and end and end > 0:
+        end = start + end or None
+    part = slice(start, end, step or None)
+    found: list[Thing] = []
+    for one in call[0]:
+        if isinstance(one, Items):
+            is_exact = is_clear and one.is_exact
+            items = one.items[part] if is_exact else list(one.items)
+            if one.items and call.m.answers.get(("argv", 1)) == (one,) and start and not is_exact:
+                items = items[1:]  # `sys.argv[1:]` never holds the script
+            found.append(call.m.new_list(items, is_exact))
+        elif isinstance(one, str) and is_clear and _is_cuttable(one, part):
+            call.m.spend(len(one) // 2048)
+            found.append((one[part],))
+        else:
+            found.append(derived((one,)))
+    return merge(found)
+
+
+def _is_cuttable(text: Text, part: slice) -> bool:
+    """Whether the cut leaves every hole alone, as `name[:-3]` does for `….py`."""
+    if is_known(text):
+        return True
+    start, end = part.start or 0, part.stop or 0
+    if part.step or start < 0 or end > 0:
+        return False
+    return is_known(text[:start]) and is_known(text[len(text) + end :])
+
+
+def number(call: Call) -> Thing:
+    """(text): the integer that it spells."""
+    digits = [text.strip() for text in call.texts(0)]
+    return tuple(int(d) if d.isascii() and d.isdigit() and len(d) < 10 else NUMBER for d in digits)
+
+
+def character(call: Call) -> Thing:
+    """(code point...)."""
+    codes = [only_integer(arg) for arg in call.args]
+    return ("".join(chr(code) if code and 0 < code < 128 else ANY for code in codes),)
+
+
+def decode(call: Call) -> Thing:
+    """(text, encoding)."""
+    import binascii
+
+    def decoded(text: Text, encoding: Text) -> Text:
+        decoder = {"base64": binascii.a2b_base64, "hex": binascii.a2b_hex}.get(encoding)
+        if decoder is None:
+            return text if encoding.lower() in ("", "utf8", "utf-8") else unknown_from((text,))
+        try:
+            return decoder(text).decode()
+        except ValueError:
+            return unknown_from((text,))
+
+    return pointwise(call.m, [call[0], call[1] or ("",)], decoded)

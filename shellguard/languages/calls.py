@@ -1,0 +1,359 @@
+"""Calls: to the code's own functions and classes, to the library, and to what nobody described."""
+
+from __future__ import annotations
+
+from shellguard.languages.library import QUIET, action
+from shellguard.languages.objects import (
+    FOREIGN,
+    NONE,
+    File,
+    Function,
+    Items,
+    Symbol,
+    Table,
+    Tagged,
+    Thing,
+    derived,
+    leaves,
+    merge,
+    tag,
+    text_of,
+    texts,
+)
+from shellguard.languages.state import JUMPS, Scope, widened
+from shellguard.model.values import ANY, FETCHED, NAME, NUMBER, UNKNOWN, Stream, Text, Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellguard.languages.evaluator import Machine
+    from shellguard.languages.ir import Node
+    from shellguard.languages.library import Entry
+
+    Keywords = dict[str, Thing]
+
+MAX_RECURSION = 4
+"""Calls of one function within itself. The next has widened arguments, and is the last."""
+_HOLES = {"any": ANY, "name": NAME, "number": NUMBER, "fetched": FETCHED}
+_CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct")
+
+
+class Frame:
+    __slots__ = ("body", "args", "results", "yielded")
+
+    def __init__(self, body: Node, args: list[Thing]) -> None:
+        self.body = body
+        self.args = args
+        self.results: list[Thing] = []
+        self.yielded: list[Thing] = []
+
+
+class Call:
+    """One call to the library, as an action sees it."""
+
+    __slots__ = ("m", "name", "entry", "args", "given", "keywords")
+
+    def __init__(
+        self, m: Machine, name: str, entry: Entry, given: list[Thing], keywords: Keywords
+    ) -> None:
+        self.m = m
+        self.name = name
+        self.entry = entry
+        self.given = given
+        self.keywords = keywords
+        self.args = given
+        """The arguments in the order that the entry's `with` gives."""
+        if "with" in entry:
+            self.args = [thing for word in entry["with"].split() for thing in self._select(word)]
+
+    def _select(self, word: str) -> list[Thing]:
+        if word.endswith(":"):
+            return self.given[int(word[:-1]) :]
+        for choice in word.split("|"):
+            if choice.startswith("="):
+                return [(choice[1:].format_map(_HOLES),)]
+            if choice.startswith("%"):
+                return [self.m.on_symbol(choice)]
+            if not choice.isdigit():
+                thing = self.option(choice)
+            else:
+                thing = self.given[int(choice)] if int(choice) < len(self.given) else ()
+            if thing and thing != NONE:
+                return [thing]
+        return [()]
+
+    def __getitem__(self, at: int) -> Thing:
+        return self.args[at] if at < len(self.args) else ()
+
+    def texts(self, at: int) -> Value:
+        return texts(self[at])
+
+    def paths(self, at: int) -> list[Text]:
+        """The paths that an argument names: it may be a list of them, or an open file."""
+        found: list[Text] = []
+        for one in leaves(self[at]):
+            if isinstance(one, File):
+                found += one.path
+            elif not (one is None or isinstance(one, int | Function)):
+                found.append(text_of(one))
+        self.m.spend(len(found))
+        return list(dict.fromkeys(found))
+
+    def option(self, name: str) -> Thing:
+        """A keyword argument, or an entry in a table of options."""
+        if name in self.keywords:
+            return self.keywords[name]
+        tables = [one for thing in self.given for one in thing if isinstance(one, Table)]
+        return merge([table.slots.get(name, ()) for table in tables])
+
+    def is_set(self, name: str) -> bool:
+        """Whether an entry's key holds: it is true, or it names an option that may be true."""
+        setting = self.entry.get(name, False)
+        if isinstance(setting, bool):
+            return setting
+        return any(one not in (None, False) for one in self._select(setting)[0])
+
+
+def call(m: Machine, callee: Thing, args: list[Thing], keywords: Keywords) -> Thing:
+    if len(callee) == 1:
+        return _call(m, callee[0], args, keywords)
+    m.spend(len(callee))
+    return m.either([lambda one=one: _call(m, one, args, keywords) for one in callee])  # type: ignore[misc]
+
+
+def _call(m: Machine, one: object, args: list[Thing], keywords: Keywords) -> Thing:
+    if isinstance(one, Function):
+        return _invoke(m, one, [*one.bound, *args], keywords)
+    if isinstance(one, Table) and one.kind == "class":
+        return _construct(m, one, args, keywords)
+    if isinstance(one, Table) and "__call__" in (methods := _methods(one)):
+        return call(m, _bind(methods["__call__"], one), args, keywords)
+    if isinstance(one, str) and m.library.traits.get("calls_by_name") and one.isidentifier():
+        return call(m, m.on_name(one), args, keywords)
+    if not isinstance(one, Symbol):
+        return NONE if one is None else _unknown(m, "a function", args, keywords)
+    entry = m.library.entry(one.name)
+    if entry is None and one.bound and one.name.startswith(("text.", "list.", "map.", "file.")):
+        entry = _data_method(m, one, args)
+    if entry is None:
+        return _unknown(m, one.name, args, keywords)
+    if not one.bound and f"*.{one.name.rpartition('.')[2]}" in m.library.calls:
+        if one.name not in m.library.calls:
+            args = [FOREIGN, *args]  # `*.name` is a method, and this is its unknown receiver
+    return perform(m, one.name, entry, [*one.bound, *args], keywords)
+
+
+def _data_method(m: Machine, symbol: Symbol, args: list[Thing]) -> Entry | None:
+    """An unlisted method of a text or container is harmless, but unknown data may be more."""
+    for one in symbol.bound[0]:
+        if isinstance(one, Items | Table):
+            m.loosen(one)
+        if isinstance(one, Items):
+            return m.library.calls["%visit"]
+        if isinstance(one, Table) and any(isinstance(o, Table) for a in args for o in a):
+            one.slots[ANY] = merge((one.slots.get(ANY, ()), UNKNOWN))
+    is_unknown = symbol.bound[0] in (UNKNOWN, (FETCHED,))
+    return None if is_unknown and m.library.sounds_like("writers", symbol.name) else QUIET
+
+
+def perform(m: Machine, name: str, entry: Entry, args: list[Thing], keywords: Keywords) -> Thing:
+    """Do what the library's entry says."""
+    given = [*args, *keywords.values()]
+    if "does" in entry:
+        result = action(entry["does"])(Call(m, name, entry, args, keywords))
+    elif "gives" in entry:
+        gives = entry["gives"]
+        result = (gives.format_map(_HOLES) if isinstance(gives, str) else gives,)
+    else:
+        result = derived(*given)
+        _spoil(given)
+    if "kind" in entry:
+        result = tag(entry["kind"], texts(result))
+    if entry.get("yields"):
+        for function in _callbacks(m, given):
+            m.each(result, lambda item: _call_with(m, function, item))  # noqa: B023
+    elif not entry.get("does", "").startswith("functions.") and not entry.get("keeps"):
+        answer = call_back(m, given, result or UNKNOWN)
+        result = answer if "&" in keywords and "does" in entry else result
+    return result
+
+
+def _spoil(things: Sequence[Thing]) -> None:
+    """Whatever is handed an open file may write to it: `json.dump(data, file)`."""
+    for thing in things:
+        for one in thing:
+            if isinstance(one, File):
+                one.pieces.append(UNKNOWN)
+
+
+def _unknown(m: Machine, name: str, args: list[Thing], keywords: Keywords) -> Thing:
+    things = [*args, *keywords.values()]
+    inside = leaves(*things)
+    m.spend(len(inside))
+    given = [text_of(one) for one in inside if isinstance(one, str | Tagged)]
+    is_reader = m.library.sounds_like("readers", name)
+    for ctx in m.places():
+        if is_reader:
+            for path in given[:1]:
+                ctx.read(path)
+        elif not m.library.sounds_like("harmless", name):
+            ctx.opaque("program", f"{ctx.program} calls {name}, which is not followed", given)
+    _spoil(things)
+    call_back(m, [tuple(inside)], FOREIGN)
+    return (Symbol(f"{name.rpartition('.')[2]}()"),)
+
+
+def _callbacks(m: Machine, things: Sequence[Thing]) -> list[object]:
+    return [
+        one
+        for thing in things
+        for one in thing
+        if isinstance(one, Function)
+        or (isinstance(one, Symbol) and "does" in m.library.calls.get(one.name, QUIET))
+    ]
+
+
+def call_back(m: Machine, things: Sequence[Thing], argument: Thing) -> Thing:
+    """Run the functions among `things`, which were handed to code that may call them."""
+    results: list[Thing] = []
+    functions = _callbacks(m, things)
+
+    def run() -> Thing:
+        results.extend([_call_with(m, function, argument) for function in functions])
+        return ()
+
+    if functions:
+        m.repeat(run)
+    return merge(results)
+
+
+def _call_with(m: Machine, function: object, argument: Thing) -> Thing:
+    count = 0 if isinstance(function, Symbol) and function.bound else 1
+    if isinstance(function, Function):
+        is_taken = bool(function.receiver and m.library.traits.get("explicit_self"))
+        wanted = [p for p in function.node[0] if p[0] not in ("default", "keywords")]
+        count = len(wanted) - len(function.bound) - is_taken
+    return _call(m, function, [argument] * count, {})
+
+
+def _invoke(m: Machine, function: Function, args: list[Thing], keywords: Keywords) -> Thing:
+    body = function.node[1]
+    active = [frame for frame in m.frames if frame.body is body]
+    if active:
+        if len(active) > (MAX_RECURSION if m.is_precise else 1) or active[-1].args == args:
+            return UNKNOWN
+        if len(active) == MAX_RECURSION or not m.is_precise:
+            args = [widened(old, new) for old, new in zip(active[-1].args, args, strict=False)]
+    if m.is_precise:
+        return _enter(m, function, args, keywords)
+    # Otherwise helpers that each call the next twice would take exponential time.
+    inside = leaves(*args, *keywords.values(), function.receiver)
+    m.spend(len(inside) // 4)
+    key = (id(body), tuple(keywords), *inside, *(ctx.cwd for ctx in m.places()))
+    if key not in m.answers:
+        m.answers[key] = _enter(m, function, args, keywords)
+    return m.answers[key]
+
+
+def _enter(m: Machine, function: Function, args: list[Thing], keywords: Keywords) -> Thing:
+    parameters, body, is_open = function.node
+    scope = Scope(function.scope, is_open)
+    frame = Frame(body, args)
+    if function.receiver:
+        scope.names["this"] = function.receiver
+        is_instance = any(isinstance(o, Table) and o.kind != "class" for o in function.receiver)
+        takes_class = parameters[:1] == [("name", "cls")]
+        takes_self = is_instance and parameters[:1] == [("name", "self")]
+        if m.library.traits.get("explicit_self") and (takes_self or takes_class):
+            args = [function.receiver, *args]
+
+    def run() -> Thing:
+        _bind_parameters(m, parameters, list(args), dict(keywords))
+        return m.evaluate(body)
+
+    def follow(*_: object) -> None:
+        frame.results.append(m.within(scope, lambda: m.catch(JUMPS, run)))
+
+    m.frames.append(frame)
+    try:
+        with m.ctx.nested():
+            if function.scope in m.scripts:
+                # A function of a module on disk is held to what a script on disk is.
+                given = [text_of(one) for one in leaves(*args, *keywords.values())]
+                m.ctx.derive(args=given).follow(Stream(("",), stored=True), follow)
+            else:
+                follow()
+    finally:
+        m.frames.pop()
+    if frame.yielded:
+        return m.new_list(frame.yielded, is_exact=False)
+    return merge(frame.results) or UNKNOWN
+
+
+def _bind_parameters(
+    m: Machine, parameters: Sequence[Node], args: list[Thing], keywords: Keywords
+) -> None:
+    if "&" in keywords:
+        m.scope.names["&"] = keywords.pop("&")
+    if (
+        m.scope.is_open
+        and len(args) == 1 < len(parameters)
+        and "iterates_pairs" in m.library.traits
+    ):
+        parameters = [("list", parameters)]  # a Ruby block of two parameters takes a pair apart
+    args.reverse()
+    for parameter in parameters:
+        if parameter[0] == "spread":
+            m.bind(parameter[1], m.new_list(args[::-1]), is_new=True)
+            args = []
+        elif parameter[0] == "keywords":
+            m.bind(parameter[1], (Table(dict(keywords.items()), born=m.branch),), is_new=True)
+        else:
+            target = parameter[1] if parameter[0] == "default" else parameter
+            named = keywords.pop(target[1].lstrip("$"), ()) if target[0] == "name" else ()
+            m.bind(parameter, named or (args.pop() if args else ()), is_new=True)
+
+
+def _methods(table: Table) -> dict[object, Thing]:
+    found: dict[object, Thing] = {}
+    todo = [table]
+    for one in todo:
+        found = {**one.slots, **found}
+        todo += [base for base in one.bases if isinstance(base, Table) and base not in todo]
+    return found
+
+
+def _bind(thing: Thing, receiver: Table) -> Thing:
+    functions = [one for one in thing if isinstance(one, Function)]
+    return tuple(Function(one.node, one.scope, (receiver,)) for one in functions)
+
+
+def _construct(m: Machine, made: Table, args: list[Thing], keywords: Keywords) -> Thing:
+    instance = Table({}, "object", (made,), m.branch)
+    methods = _methods(made)
+    m.spend(len(methods) // 4)
+    constructor = next((name for name in _CONSTRUCTORS if name in methods), None)
+    if constructor:
+        call(m, _bind(methods[constructor], instance), args, keywords)
+    else:
+        # A data class: the arguments fill the fields in order.
+        fields = [name for name, thing in methods.items() if not _bind(thing, instance)]
+        instance.slots.update([*zip(fields, args, strict=False), *keywords.items()])
+    for name, thing in methods.items():
+        if name in ("__post_init__", "__enter__", "__exit__", "__del__", "__destruct"):
+            call_back(m, [_bind(thing, instance)], UNKNOWN)
+    if _is_exposed(m, made):
+        call_back(m, [_bind(t, instance) for n, t in methods.items() if n != constructor], FOREIGN)
+    return (instance,)
+
+
+def _is_exposed(m: Machine, made: Table) -> bool:
+    """Whether a library may call the class's methods, as with a thread or a test case."""
+    return any(isinstance(b, Symbol) and m.library.entry(b.name) is None for b in made.bases)
+
+
+def expose(m: Machine, made: Table) -> None:
+    """A library may make instances of its own, unless the class wants arguments for that."""
+    if _is_exposed(m, made) and not any(name in made.slots for name in _CONSTRUCTORS):
+        _construct(m, made, [], {})

@@ -1,0 +1,26 @@
+"""A language with no front end: whatever its text names may be changed, and nothing says how."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.model.context import Context
+    from shellguard.model.values import Text
+
+_QUOTES = "\"'`"
+_SPACES = str.maketrans(dict.fromkeys(_QUOTES + "()[]{}<>|&;,=:\\", " "))
+
+
+def run(ctx: Context, language: str, code: Text) -> None:
+    # A quoted name may hold spaces.
+    quoted = [piece for quote in _QUOTES for piece in code.split(quote)[1::2]]
+    names = dict.fromkeys([*code.translate(_SPACES).split(), *quoted, *ctx.args])
+    ctx.step(len(names) // 4)
+    home = (ctx.getenv("HOME") or ("~",))[0]
+    given = [_expand(name, home) for name in names]
+    ctx.opaque("program", f"{language} code is not followed", given)
+
+
+def _expand(name: Text, home: Text) -> Text:
+    first, slash, rest = name.partition("/")
+    return home + slash + rest if slash and first in ("~", "$HOME") else name

@@ -1,0 +1,251 @@
+"""Python, by the interpreter's own parser. `_ast` has its nodes without the cost of `ast`."""
+
+from __future__ import annotations
+
+import _ast
+import _warnings
+
+from shellguard.languages.ir import NOTHING, SKIP, SOME_NUMBER, SOMETHING, call
+from shellguard.model.effects import Unparsable
+from shellguard.model.values import HOLES, Text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from shellguard.languages.ir import Node
+
+# A hole may stand outside a string, so the parser sees it as a letter that nobody uses.
+_LETTERS = "".join(chr(0x10450 + at) for at in range(len(HOLES)))
+_HIDE, _RESTORE = str.maketrans(HOLES, _LETTERS), str.maketrans(_LETTERS, HOLES)
+_SIGNS = {
+    **{"Add": "+", "Sub": "-", "Mult": "*", "Div": "/", "Mod": "%", "BitOr": "|", "In": "in"},
+    **{"Eq": "==", "Is": "==", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">="},
+}
+_NEGATED = {"NotEq": "==", "IsNot": "==", "NotIn": "in"}
+_SILENCE = ("ignore", None, Warning, None, 0)
+
+
+def lower(code: Text) -> Node:
+    # `"\d"` in the code would otherwise print a warning on the hook's standard error.
+    filters: list[Any] = _warnings.filters
+    filters.insert(0, _SILENCE)
+    try:
+        tree: Any = compile(code.translate(_HIDE), "<code>", "exec", _ast.PyCF_ONLY_AST, True)
+    except SyntaxError as error:
+        raise Unparsable(f"{error.msg} on line {error.lineno}") from None
+    except (ValueError, MemoryError) as error:
+        raise Unparsable(str(error) or "it nests too deeply") from None
+    finally:
+        filters.remove(_SILENCE)
+    return _block(tree.body)
+
+
+def _text(text: str) -> Text:
+    return text if text.isascii() else text.translate(_RESTORE)
+
+
+def _block(nodes: Sequence[Any]) -> Node:
+    return ("block", _all(nodes))
+
+
+def _all(nodes: Sequence[Any]) -> list[Node]:
+    return [_lower(node) for node in nodes]
+
+
+def _lower(node: Any) -> Node:
+    if node is None:
+        return NOTHING
+    kind = type(node).__name__.removeprefix("Async")
+    return _expression(kind, node) if isinstance(node, _ast.expr) else _statement(kind, node)
+
+
+def _expression(kind: str, node: Any) -> Node:
+    match kind:
+        case "Name":
+            return ("name", _text(node.id))
+        case "Constant":
+            atom = node.value.decode("latin-1") if isinstance(node.value, bytes) else node.value
+            if isinstance(atom, str):
+                return ("constant", _text(atom))
+            is_small = atom is None or (isinstance(atom, int) and atom.bit_length() < 32)
+            return ("constant", atom) if is_small else SOME_NUMBER
+        case "Call":
+            keywords = [(keyword.arg, _lower(keyword.value)) for keyword in node.keywords]
+            return ("call", _lower(node.func), _all(node.args), keywords)
+        case "Attribute":
+            return ("attribute", _lower(node.value), _text(node.attr))
+        case "Subscript" if isinstance(cut := node.slice, _ast.Slice):
+            if isinstance(node.ctx, _ast.Store):
+                return ("index", _lower(node.value), SOMETHING)
+            return call("%slice", *_all([node.value, cut.lower, cut.upper, cut.step]))
+        case "Subscript":
+            return ("index", _lower(node.value), _lower(node.slice))
+        case "JoinedStr":
+            return ("concat", _all(node.values))
+        case "FormattedValue" if node.format_spec:
+            return call("%pad", _lower(node.value), _lower(node.format_spec))
+        case "FormattedValue" if node.conversion == ord("r"):
+            return call("repr", _lower(node.value))
+        case "FormattedValue" | "Await":
+            return _lower(node.value)
+        case "List" | "Tuple" | "Set":
+            return ("list", _all(node.elts))
+        case "Starred":
+            return ("spread", _lower(node.value))
+        case "Dict":
+            pairs = zip(node.keys, node.values, strict=True)
+            return ("map", [(key and _lower(key), _lower(value)) for key, value in pairs])
+        case "BinOp":
+            return _operator(node.op, _lower(node.left), _lower(node.right))
+        case "Compare" if len(node.ops) == 1:
+            return _operator(node.ops[0], _lower(node.left), _lower(node.comparators[0]))
+        case "BoolOp":
+            *rest, result = _all(node.values)
+            for left in reversed(rest):
+                result = (type(node.op).__name__.lower(), left, result)
+            return result
+        case "UnaryOp" if isinstance(node.op, _ast.Not):
+            return ("not", _lower(node.operand))
+        case "UnaryOp" if isinstance(node.op, _ast.USub):
+            return ("operator", "-", ("constant", 0), _lower(node.operand))
+        case "IfExp":
+            return ("if", *_all([node.test, node.body, node.orelse]))
+        case "NamedExpr":
+            return ("assign", _lower(node.target), _lower(node.value))
+        case "Lambda":
+            return ("function", _parameters(node.args), _lower(node.body), False)
+        case "ListComp" | "SetComp" | "GeneratorExp":
+            return _comprehension(node.generators, _lower(node.elt))
+        case "DictComp":
+            pair = ("list", _all([node.key, node.value]))
+            return ("map", [(None, _comprehension(node.generators, pair))])
+        case "Yield":
+            return ("yield", _lower(node.value))
+        case "YieldFrom":
+            return ("each", ("name", "%"), _lower(node.value), ("yield", ("name", "%")))
+    return _other(node)
+
+
+def _statement(kind: str, node: Any) -> Node:
+    match kind:
+        case "Expr":
+            return _lower(node.value)
+        case "Assign":
+            result = _lower(node.value)
+            for target in node.targets:
+                result = ("assign", _lower(target), result)
+            return result
+        case "AnnAssign":
+            return ("assign", _lower(node.target), _lower(node.value) if node.value else SOMETHING)
+        case "AugAssign":
+            target = _lower(node.target)
+            return ("assign", target, _operator(node.op, target, _lower(node.value)))
+        case "Import":
+            return ("block", [_import(alias) for alias in node.names])
+        case "ImportFrom":
+            module = call("%import", ("constant", "." * node.level + (node.module or "")))
+            return ("block", [_import_from(module, alias) for alias in node.names])
+        case "If":
+            return ("if", _lower(node.test), _block(node.body), _block(node.orelse))
+        case "For" | "While":
+            head = [node.target, node.iter] if kind == "For" else [node.test]
+            loop = ("each" if kind == "For" else "while", *_all(head), _block(node.body))
+            return ("block", [loop, _perhaps(_block(node.orelse))]) if node.orelse else loop
+        case "With":
+            result = _block(node.body)
+            for item in reversed(node.items):
+                manager = ("name", f"%{item.context_expr.lineno}:{item.context_expr.col_offset}")
+                opened = ("assign", manager, _lower(item.context_expr))
+                entered = ("assign", _lower(item.optional_vars), call("%enter", opened))
+                result = ("try", ("block", [entered, result]), [], call("%leave", manager))
+            return result
+        case "Try" | "TryStar":
+            handlers = [
+                ("block", [("assign", ("name", each.name or "%"), SOMETHING), *_all(each.body)])
+                for each in node.handlers
+            ]
+            return ("try", _block(node.body + node.orelse), handlers, _block(node.finalbody))
+        case "FunctionDef":
+            body = ("block", [*_all(node.body), NOTHING])
+            return _define(node, ("function", _parameters(node.args), body, False))
+        case "ClassDef":
+            return _define(node, ("class", _all(node.bases), _block(node.body)))
+        case "Return":
+            return ("jump", "return", _lower(node.value))
+        case "Raise":
+            return ("jump", "raise", _lower(node.exc))
+        case "Break" | "Continue":
+            return ("jump", kind.lower(), NOTHING)
+        case "Global" | "Nonlocal":
+            return ("share", node.names)
+        case "Delete":
+            owners = [target.value for target in node.targets if isinstance(target, _ast.Subscript)]
+            return ("block", [call("%visit", _lower(owner)) for owner in owners])
+        case "match_case":
+            return _perhaps(("block", [_other(node.pattern), _lower(node.guard), *_all(node.body)]))
+        case "MatchAs" | "MatchStar" if node.name:
+            return ("assign", ("name", node.name), SOMETHING)
+    return _other(node)
+
+
+def _other(node: Any) -> Node:
+    fields = [getattr(node, name, None) for name in node._fields]
+    parts = [part for field in fields for part in (field if isinstance(field, list) else [field])]
+    return ("other", _all([part for part in parts if isinstance(part, _ast.AST)]))
+
+
+def _perhaps(node: Node) -> Node:
+    return ("if", SOMETHING, node, NOTHING)
+
+
+def _operator(operator: Any, left: Node, right: Node) -> Node:
+    name = type(operator).__name__
+    if name in _NEGATED:
+        return ("not", ("operator", _NEGATED[name], left, right))
+    return ("operator", _SIGNS.get(name, name), left, right)
+
+
+def _comprehension(generators: Sequence[Any], body: Node) -> Node:
+    for depth, generator in enumerate(reversed(generators)):
+        for test in reversed(generator.ifs):
+            body = ("if", _lower(test), body, SKIP)
+        body = ("each", _lower(generator.target), _lower(generator.iter), body)
+        body = call("%flatten", body) if depth else body
+    return ("scope", body)
+
+
+def _parameters(args: Any) -> list[Node]:
+    def named(parameters: Sequence[Any], defaults: Sequence[Any]) -> list[Node]:
+        padded = [None] * (len(parameters) - len(defaults)) + list(defaults)
+        return [
+            ("default", ("name", each.arg), _lower(default)) if default else ("name", each.arg)
+            for each, default in zip(parameters, padded, strict=True)
+        ]
+
+    found = named(args.posonlyargs + args.args, args.defaults)
+    found += [("spread", ("name", args.vararg.arg))] if args.vararg else []
+    found += named(args.kwonlyargs, args.kw_defaults)
+    return found + ([("keywords", ("name", args.kwarg.arg))] if args.kwarg else [])
+
+
+def _define(node: Any, value: Node) -> Node:
+    for decorator in reversed(node.decorator_list):
+        value = call("%decorate", _lower(decorator), value)
+    return ("assign", ("name", node.name), value)
+
+
+def _import(alias: Any) -> Node:
+    whole = call("%import", ("constant", _text(alias.name)))
+    if alias.asname or "." not in alias.name:
+        return ("assign", ("name", alias.asname or alias.name), whole)
+    top = alias.name.partition(".")[0]
+    return ("block", [whole, ("assign", ("name", top), call("%import", ("constant", top)))])
+
+
+def _import_from(module: Node, alias: Any) -> Node:
+    if alias.name == "*":
+        return call("%include", module)
+    member = call("%member", module, ("constant", alias.name))
+    return ("assign", ("name", alias.asname or alias.name), member)

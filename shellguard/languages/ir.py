@@ -1,0 +1,60 @@
+"""The IR that every front end produces. A node is a tuple, and every node has a value.
+
+("constant", atom)                 a text, an integer, a boolean or None
+("name", name)                     a variable; failing that, something of the library's
+("symbol", name)                   something of the library's, whatever the variables are
+("concat", parts)
+("list", items)                    an item may be ("spread", node)
+("map", [(key, value), ...])       a key of None spreads the value
+("attribute", owner, name)
+("index", owner, key)
+("call", callee, args, keywords)   keywords are (name, node); a name of None spreads
+("operator", sign, left, right)
+("not", operand)  ("and", left, right)  ("or", left, right)
+("assign", target, value)          to a name, global, attribute, index, list, map or default
+("declare", target, value)         the same, but names are new in the innermost scope
+("global", name)                   a variable of the outermost scope
+("default", target, node)          a target, and what it gets in place of nothing
+("share", names)                   assigning these names reaches outside the function
+("block", nodes)  ("scope", node)
+("if", test, then, otherwise)
+("each", target, source, body)     gives the list of the body's values
+("while", test, body)
+("try", body, handlers, finally)
+("function", parameters, body, is_open)   parameters are targets, ("spread", target) or
+                                   ("keywords", target); an open function assigns outer names
+("class", bases, body)
+("jump", kind, value)              "return", "break", "continue" or "raise"
+("yield", value)
+("other", nodes)                   anything else: the parts run, and the value is unknown
+"""
+
+from __future__ import annotations
+
+from shellguard.model.values import ANY, NUMBER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Node = tuple[Any, ...]
+
+NOTHING: Node = ("constant", None)
+SOMETHING: Node = ("constant", ANY)
+SOME_NUMBER: Node = ("constant", NUMBER)
+SKIP: Node = ("jump", "continue", NOTHING)
+
+
+def call(name: str, *args: Node) -> Node:
+    """A call to the library. Names that start with `%` stand for a language's syntax."""
+    return ("call", ("symbol", name), args, ())
+
+
+def method(owner: Node, name: str, *args: Node) -> Node:
+    return ("call", ("attribute", owner, name), args, ())
+
+
+def integer(text: str) -> Node:
+    """A number's literal. Only small plain integers are worth knowing."""
+    is_plain = text.isascii() and text.isdigit() and len(text) < 10
+    return ("constant", int(text)) if is_plain and (text == "0" or text[0] != "0") else SOME_NUMBER

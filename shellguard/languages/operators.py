@@ -1,0 +1,130 @@
+"""Truth, comparison and arithmetic. What is not certain in every language is left undecided."""
+
+from __future__ import annotations
+
+from shellguard.languages.calls import call
+from shellguard.languages.members import elements
+from shellguard.languages.objects import (
+    EITHER,
+    Function,
+    Items,
+    Table,
+    Tagged,
+    Thing,
+    derived,
+    is_number,
+    merge,
+    text_of,
+)
+from shellguard.model.values import (
+    HOLES,
+    MAX_ALTERNATIVES,
+    NUMBER,
+    is_known,
+    known_prefix,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.languages.evaluator import Machine
+
+MAX_INTEGER = 1 << 32
+_ORDERS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+
+
+def truth(m: Machine, thing: Thing) -> bool | None:
+    found = {_truth(m, one) for one in thing}
+    return found.pop() if len(found) == 1 else None
+
+
+def _truth(m: Machine, one: object) -> bool | None:
+    if one is None or isinstance(one, bool):
+        return bool(one)
+    if one in ("", 0):
+        return bool(m.library.traits.get("empty_is_true"))
+    if isinstance(one, str):
+        return True if one.strip(HOLES + "0") else None
+    if isinstance(one, Items):
+        return True if one.is_exact and one.items else None
+    return True if isinstance(one, int | Tagged | Function) else None
+
+
+def apply(m: Machine, sign: str, left: Thing, right: Thing) -> Thing:
+    if f"%{sign}" in m.library.calls and not all(map(is_number, left)):
+        return _call(m, f"%{sign}", left, right)
+    if sign == "+" and NUMBER not in left and all(isinstance(one, str) for one in left + right):
+        return m.concat((left, right))
+    if len(left) * len(right) > 4 * MAX_ALTERNATIVES:
+        return EITHER if sign in ("==", "in", *_ORDERS) else derived(left, right)
+    m.spend(len(left) * len(right) // 2)
+    return merge([_apply(m, sign, a, b) for a in left for b in right])
+
+
+def _apply(m: Machine, sign: str, a: object, b: object) -> Thing:
+    if sign in ("==", "in"):
+        answer = equals(a, b) if sign == "==" else contains(m, b, a)
+        return EITHER if answer is None else (answer,)
+    if isinstance(a, int) and isinstance(b, int):
+        if sign in _ORDERS:
+            return ((a > b) - (a < b) in _ORDERS[sign],)
+        number = {"+": a + b, "-": a - b, "*": a * b}.get(sign, MAX_INTEGER)
+        return (number if abs(number) < MAX_INTEGER else NUMBER,)
+    if sign in _ORDERS:
+        return EITHER
+    if is_number(a) and is_number(b):
+        return (NUMBER,)
+    if sign == "/" and (isinstance(a, Tagged) or isinstance(b, Tagged)):
+        return _call(m, "%join", (a,), (b,))
+    if sign in ("+", "|") and (isinstance(a, Items) or isinstance(b, Items)):
+        (first, is_exact), (second, is_also) = elements(m, (a,)), elements(m, (b,))
+        return m.new_list(first + second, is_exact and is_also)
+    if sign == "+" and isinstance(a, Tagged):
+        return _call(m, "%join", (a,), (b,))
+    if sign in ("+", "|"):
+        # `O_WRONLY | O_CREAT`: the library spells each flag as a letter of a mode.
+        return m.concat(((a,), (b,)))
+    if sign == "%" and isinstance(a, str) and "%" in a:
+        return _call(m, "%format", (a,), *(b.items if isinstance(b, Items) else [(b,)]))
+    if sign == "*" and isinstance(a, str) and isinstance(b, int) and len(a) * b < MAX_ALTERNATIVES:
+        return (a * b,)
+    return derived((a, b))
+
+
+def _call(m: Machine, name: str, *args: Thing) -> Thing:
+    return call(m, m.on_symbol(name), list(args), {})
+
+
+def equals(a: object, b: object) -> bool | None:
+    if isinstance(a, Tagged) and isinstance(b, Tagged):
+        return True if a == b and is_known(a.text) else None
+    if isinstance(a, str) and isinstance(b, str):
+        if is_known(a) and is_known(b):
+            return a == b
+        return False if _differ(a, b) or _differ(a[::-1], b[::-1]) else None
+    if type(a) is type(b) and (a is None or isinstance(a, int)):
+        return a == b
+    other = b if a is None else a if b is None else None
+    is_present = isinstance(other, Tagged) or (isinstance(other, str) and other.strip(HOLES))
+    return False if is_present else None
+
+
+def _differ(a: str, b: str) -> bool:
+    a, b = known_prefix(a), known_prefix(b)
+    return not (a.startswith(b) or b.startswith(a))
+
+
+def contains(m: Machine, whole: object, part: object) -> bool | None:
+    if isinstance(whole, Items | Table):
+        is_list = isinstance(whole, Items)
+        items = whole.items if isinstance(whole, Items) else [(key,) for key in whole.slots]
+        m.spend(len(items) // 4)
+        answers = [{equals(one, part) for one in item} for item in items]
+        if whole.is_exact and {True} in answers:
+            return True
+        is_absent = all(answer == {False} for answer in answers)
+        return False if is_absent and (is_list or whole.is_exact) else None
+    if isinstance(whole, str | Tagged) and isinstance(part, str) and is_known(part):
+        text = text_of(whole)
+        m.spend(len(text) // 2048)
+        return part in text or (False if is_known(text) else None)
+    return None
