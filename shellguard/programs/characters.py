@@ -12,6 +12,7 @@ from shellguard.programs.lines import (
     map_lines,
     map_texts,
     read_input,
+    split_lines,
 )
 
 TYPE_CHECKING = False
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from shellguard.programs.options import Arguments
 
 MAX_COLUMN = 999_999
+MAX_SET = 1_000
 _BLANKS = frozenset(" \t\r\n\0")
 
 
@@ -71,7 +73,9 @@ def _spans(text: Text) -> list[range]:
 
 
 def tr(ctx: Context, args: Arguments) -> Stream | None:
-    if not args.operands or not all(word.isascii() for word in args.operands):
+    if not args.operands or not all(
+        word.isascii() and len(word) < MAX_SET for word in args.operands
+    ):
         return None
 
     def convert(text: Text) -> Text:
@@ -119,6 +123,15 @@ def _characters(spec: str) -> str | None:
     return "".join(chars)
 
 
+def paste(ctx: Context, args: Arguments) -> Stream | None:
+    """Only `paste -s` is followed, which joins the lines of one input."""
+    source = read_input(ctx, args.operands)
+    glue = unescape(args.value("-d") or "\t")
+    if not args.has("-s") or args.unknown or len(args.operands) > 1 or len(glue) > 1:
+        return None
+    return map_texts(ctx, source, lambda text: glue.join(split_lines(text)) + "\n")
+
+
 def fold(ctx: Context, args: Arguments) -> Stream:
     return map_lines(ctx, read_input(ctx, args.operands), blur)
 
@@ -144,7 +157,7 @@ def xxd(ctx: Context, args: Arguments) -> Stream:
         return bytes.fromhex(data.decode()) if args.has("-r") else data.hex().encode() + b"\n"
 
     output = _recode(ctx, read_input(ctx, args.operands[:1]), convert)
-    return deliver(ctx, args.operands[1] if args.operands[1:] else None, output)
+    return deliver(ctx, args.operands[-1] if args.operands[1:] else None, output)
 
 
 def _recode(ctx: Context, source: Stream, convert: Callable[[bytes], bytes]) -> Stream:

@@ -16,10 +16,10 @@ MAX_SEQUENCE = 100
 _DATE_FIELDS = {
     **dict.fromkeys("CdeFgGHIjklmMNqRsSTuUVwWyYz", NUMBER),
     **dict.fromkeys("Dx", f"{NUMBER}/{NUMBER}/{NUMBER}"),
-    "%": "%",
     "n": "\n",
     "t": "\t",
 }
+_STAT_FIELDS = {**dict.fromkeys("abghisuWXYZ", NUMBER), **dict.fromkeys("AGU", NAME), "n": "\0"}
 
 
 def date(ctx: Context, args: Arguments) -> Stream:
@@ -27,16 +27,17 @@ def date(ctx: Context, args: Arguments) -> Stream:
     if template is None:
         is_iso = args.has("-I", "--rfc-3339")
         template = ("%FT%T" if args.value("-I") else "%F") if is_iso else "%a %b %d %T %Z %Y"
-    pieces: list[Text] = []
-    while "%" in template:
-        before, _, template = template.partition("%")
-        template = template.lstrip("-_^#:0123456789EO")
-        field = _DATE_FIELDS.get(template[:1], NAME)
+    return Stream(("%".join(map(_date_shape, template.split("%%"))) + "\n",))
+
+
+def _date_shape(template: Text) -> Text:
+    first, *fields = template.split("%")
+    pieces = [first]
+    for field in (field.lstrip("-_^#:0123456789EO") for field in fields):
+        shape = _DATE_FIELDS.get(field[:1], NAME)
         # `%Y%m%d` is one number.
-        if before or pieces[-1:] != [field] or is_known(field):
-            pieces += (before, field)
-        template = template[1:]
-    return Stream(("".join(pieces) + template + "\n",))
+        pieces += [shape] * (not shape == pieces[-1] == NUMBER) + [field[1:]] * (len(field) > 1)
+    return "".join(pieces)
 
 
 def seq(ctx: Context, args: Arguments) -> Stream:
@@ -64,6 +65,16 @@ def expr(ctx: Context, args: Arguments) -> Stream:
     operators = ctx.args[1::2]
     is_sum = operators and all(word in ("+", "-", "*", "/", "%") for word in operators)
     return Stream(((NUMBER if is_sum or ctx.args[:1] == ("length",) else ANY) + "\n",))
+
+
+def stat(ctx: Context, args: Arguments) -> Stream | None:
+    """GNU's formats. Those that are not listed, and BSD's, give unknown text."""
+    if not (template := args.value("-c")) or args.unknown:
+        return None
+    first, *fields = template.split("%")
+    shape = first + "".join(_STAT_FIELDS.get(field[:1], ANY) + field[1:] for field in fields)
+    ctx.step(len(shape) * len(args.operands) // 64)
+    return Stream(("".join(shape.replace("\0", path) + "\n" for path in args.operands), ""))
 
 
 def identity(ctx: Context, args: Arguments) -> Stream | None:

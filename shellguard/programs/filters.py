@@ -80,7 +80,7 @@ def uniq(ctx: Context, args: Arguments) -> Stream:
     output = pick_lines(ctx, source, pick, "\0" if args.has("-z") else "\n")
     if args.has("-c"):
         output = Stream((NUMBER + " ",)).then(output)
-    return deliver(ctx, args.operands[1] if args.operands[1:] else None, output)
+    return deliver(ctx, args.operands[-1] if args.operands[1:] else None, output)
 
 
 def tac(ctx: Context, args: Arguments) -> Stream | None:

@@ -108,6 +108,21 @@ def ls(ctx: Context, args: Arguments) -> Stream:
     return ctx.later(produce)
 
 
+def du(ctx: Context, args: Arguments) -> Stream:
+    def lines() -> Iterator[Text]:
+        for root in args.operands or ["."]:
+            yield root
+            if not args.has("-s") and ctx.kind(root, follow=False) in ("dir", "unknown"):
+                below = (path for path, kind in walk(ctx, root) if args.has("-a") or kind != "file")
+                yield from (child(root, path) for path in below)
+
+    def produce() -> Value:
+        found = listing(ctx, (line + "\n" for line in lines()), False)
+        return tuple(line and f"{NAME}\t{line}" for line in found)
+
+    return ctx.later(produce)
+
+
 def _names(ctx: Context, args: Arguments, folder: Text) -> Iterator[Text]:
     from shellguard.model.globs import matches
 

@@ -3,7 +3,16 @@
 from __future__ import annotations
 
 from shellguard.model.escapes import unescape
-from shellguard.model.values import ANY, NUMBER, WORDS, Stream, Text, is_known
+from shellguard.model.values import (
+    ANY,
+    MAX_TEXT,
+    NUMBER,
+    WORDS,
+    Stream,
+    Text,
+    is_known,
+    unknown_from,
+)
 from shellguard.programs.lines import read_input
 
 TYPE_CHECKING = False
@@ -35,6 +44,8 @@ def printf(ctx: Context, args: Arguments) -> Stream:
 def format_text(template: Text, values: Sequence[Text]) -> Text:
     """What `printf` prints. The template is used again until the values run out."""
     remaining = [value.replace(WORDS, ANY) for value in reversed(values)]
+    if len(template) * len(values) > MAX_TEXT * max(template.count("%"), 1):
+        return unknown_from([template, *values])
     pieces = []
     while True:
         before = len(remaining)

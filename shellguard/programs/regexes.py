@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 MAX_PATTERN = 1_000
 MAX_WORK = 50_000_000
 """Comparisons, at worst, that one expression may cost over all the lines that it is given."""
-WORK_PER_STEP = 20_000
+WORK_PER_STEP = 5_000
 
 _OPERATORS = {
     "fixed": ("", ""),

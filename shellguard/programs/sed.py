@@ -38,6 +38,8 @@ def sed(ctx: Context, args: Arguments) -> Stream | None:
         return _result(ctx, args, scripts, source)
     follow = args.has("--follow-symlinks")
     for path in paths:
+        if ctx.kind(path) == "dir":
+            continue
         before = ctx.content(path)
         if suffix:
             ctx.change("write", _backup_name(path, suffix), follow=False, content=before)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from shellguard.model.context import Context
     from shellguard.programs.options import Arguments
 
+MAX_QUERY = 1_000
+
 _STEP = r'\.([A-Za-z_]\w*)|\.?\["([^"\\]*)"\]|\.?\[(\d{0,9})\]|\s*\|\s*'
 
 
@@ -20,7 +22,7 @@ def jq(ctx: Context, args: Arguments) -> Stream | None:
         ctx.read(path)
     query, *paths = args.operands or ["."]
     source = read_input(ctx, [] if args.has("--args") else paths)
-    if args.unknown or args.given.keys() - {"-r", "-e"}:
+    if len(query) > MAX_QUERY or args.unknown or args.given.keys() - {"-r", "-e"}:
         return None
     if query.rpartition("|")[2].strip() == "length":
         return Stream((NUMBER + "\n",))
