@@ -10,7 +10,7 @@ from shellguard.model import globs
 from shellguard.model.effects import LimitReached
 from shellguard.model.paths import basename
 from shellguard.model.values import FOUND, Text, is_known
-from shellguard.programs.listings import narrow, open_stored
+from shellguard.programs.listings import narrow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -210,7 +210,7 @@ class Expression:
 
     def _bytes(self, path: Text, kind: Kind) -> int | None:
         self.ctx.step()
-        if kind != "file" or (file := open_stored(self.ctx, path)) is None:
+        if kind != "file" or (file := self.ctx.open(path)) is None:
             return None
         try:
             with file:

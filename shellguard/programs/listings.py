@@ -18,7 +18,6 @@ from shellguard.model.values import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
-    from typing import BinaryIO
 
     from shellguard.model.context import Context, Kind
     from shellguard.programs.options import Arguments
@@ -50,11 +49,6 @@ def narrow(path: Text, glob: Text) -> Text:
     from shellguard.model.globs import as_text
 
     return path + as_text(glob, FOUND).lstrip(FOUND) if path.endswith(FOUND) else path
-
-
-def open_stored(ctx: Context, path: Text) -> BinaryIO | None:
-    """A file that lies on a disk. Reading one of the kernel's, such as /proc/kmsg, may block."""
-    return None if ctx.resolve(path).startswith(("/proc/", "/sys/")) else ctx.open(path)
 
 
 def walk(ctx: Context, root: Text, limit: int | None = None) -> Iterator[tuple[Text, Kind]]:

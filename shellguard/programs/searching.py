@@ -15,7 +15,7 @@ from shellguard.model.values import (
     unknown_from,
 )
 from shellguard.programs.lines import any_line, blur, split_lines
-from shellguard.programs.listings import listing, narrow, open_stored, walk, walk_visible
+from shellguard.programs.listings import listing, narrow, walk, walk_visible
 from shellguard.programs.regexes import Regex
 
 TYPE_CHECKING = False
@@ -223,7 +223,7 @@ class Search:
             return (ANY,)
         self.ctx.step()
         # Not through `content`, whose budget must be left for the scripts that come after.
-        if (file := open_stored(self.ctx, path)) is None:
+        if (file := self.ctx.open(path)) is None:
             content = self.ctx.content(path)
             return (ANY,) if content.stored and content.path else content.value()
         try:
