@@ -47,7 +47,11 @@ def curl(ctx: Context, args: Arguments) -> Stream | None:
             path = paths.child(args.value("--output-dir") or "", name)
             if args.has("--create-dirs"):
                 ctx.change("mkdir", paths.dirname(path))
-            ctx.change("create" if args.has("--no-clobber") else "write", path, content=content)
+            if not (args.has("--no-clobber") and ctx.kind(path) == "file"):
+                ctx.change("write", path, content=content)
+        if args.has("-J") and not outputs[at]:
+            # A name that the server chooses never replaces a file.
+            ctx.change("create", paths.child(args.value("--output-dir") or "", NAME))
     return _FETCHED if args.has("-w") and printed is SILENCE else printed
 
 
@@ -94,7 +98,7 @@ def _numbered(name: Text) -> Text:
 
 
 def _curl_names(args: Arguments, url: Text) -> list[Text]:
-    """The names that `-O` gives. A name from the server (`-J`) never replaces a file."""
+    """The names that `-O` gives."""
     name = _remote_name(url)
     head, brace, rest = name.partition("{")
     choices, _, tail = rest.partition("}")

@@ -21,6 +21,11 @@ def is_absent(ctx: Context, file: Text) -> bool:
     return ctx.is_settled(file) and ctx.kind(file) == "missing"
 
 
+def is_unmade(ctx: Context, path: Text) -> bool:
+    """Whether a path is missing, but may be made by a program that came before, such as a build."""
+    return ctx.kind(path) == "missing" and not ctx.is_settled(path)
+
+
 def names_in(ctx: Context, file: Text, is_null: bool = False) -> list[Text]:
     """Every name that the list may hold, one to a line."""
     texts = input_of(ctx, file).value()

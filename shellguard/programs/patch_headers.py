@@ -10,27 +10,29 @@ import os
 
 from shellguard.model.escapes import unescape
 from shellguard.model.record import Record
-from shellguard.model.values import Text, starts_unknown
+from shellguard.model.values import ANY, Text, starts_unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_CODEX_MARKS = {"*** Add File:": "new", "*** Delete File:": "old", "*** Update File:": "both"}
-
 
 class Patched(Record):
     """One file in a patch."""
 
-    __slots__ = ("old", "new", "style")
+    __slots__ = ("old", "new", "style", "text")
 
-    def __init__(self, old: Text | None, new: Text | None, style: str = "plain") -> None:
+    def __init__(
+        self, old: Text | None, new: Text | None, style: str = "plain", text: Text = ANY
+    ) -> None:
         self.old = old
         """None if the file is created."""
         self.new = new
         """None if the file is deleted."""
         self.style = style
         """One of "plain", "git", and git's "rename" and "copy"."""
+        self.text = text
+        """What the file holds afterwards. It is known only if the file is created."""
 
 
 def unquote(name: str) -> str:
@@ -45,7 +47,7 @@ def read_diff(text: Text) -> Iterator[Patched]:
     """The files in a unified, context or git diff, with the names as they are written."""
     lines = _dedented(text.removeprefix("\ufeff").replace("\r\n", "\n").split("\n"))
     git: Patched | None = None
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    for at, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
         marks = line[:4] + following[:4]
         if line.startswith(("diff --git ", "@@ ")) and git:
             yield git
@@ -54,7 +56,8 @@ def read_diff(text: Text) -> Iterator[Patched]:
             git = Patched(*_git_names(line[11:]), "git")
         elif marks == "--- +++ " or (marks == "*** --- " and not line.endswith(" ****")):
             old, new = _name(line[4:]), _name(following[4:])
-            yield Patched(old, new, git.style if git else "plain")
+            text = _added(lines, at + 3) if old is None and marks[0] == "-" else ANY
+            yield Patched(old, new, git.style if git else "plain", text)
             git = None
         elif git:
             git = _extended(git, line)
@@ -76,6 +79,13 @@ def _dedented(lines: list[str]) -> list[str]:
     first = next((x for x in lines if x.lstrip().startswith(("--- ", "*** ", "diff "))), "")
     indent = first[: len(first) - len(first.lstrip())]
     return [line.removeprefix(indent) for line in lines] if indent else lines
+
+
+def _added(lines: list[str], start: int) -> Text:
+    end = start
+    while end < len(lines) and lines[end].startswith("+"):
+        end += 1
+    return "".join(line[1:] + "\n" for line in lines[start:end])
 
 
 def _extended(git: Patched, line: str) -> Patched:
@@ -115,11 +125,16 @@ def _name(field: str) -> str | None:
 def read_codex(text: Text) -> Iterator[Patched]:
     """The files in the `*** Begin Patch` format of Codex."""
     updated = None
-    for line in text.split("\n"):
-        mark, colon, name = line.strip().partition(":")
+    lines = text.replace("\r\n", "\n").split("\n")
+    for at, line in enumerate(lines):
+        mark, _, name = line.strip().partition(":")
         name = name.strip()
-        if side := _CODEX_MARKS.get(mark + colon):
+        if mark == "*** Add File":
+            yield Patched(None, name, text=_added(lines, at + 1))
+        elif mark == "*** Delete File":
+            yield Patched(name, None)
+        elif mark == "*** Update File":
             updated = name
-            yield Patched(None if side == "new" else name, None if side == "old" else name)
+            yield Patched(name, name)
         elif mark == "*** Move to":
             yield Patched(updated, name, "rename")

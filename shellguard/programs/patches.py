@@ -58,7 +58,7 @@ def _chosen(ctx: Context, args: Arguments, file: Patched) -> list[Patched]:
         if old and new and file.style not in ("rename", "copy"):
             old = new = min(there or names, key=_length)
         if there or (each == counts[0] and names):
-            found.append(Patched(old, new, file.style))
+            found.append(Patched(old, new, file.style, file.text))
     return found
 
 
@@ -110,7 +110,7 @@ def _apply_in_git(ctx: Context, args: Arguments, at_top: bool) -> None:
             if old and new and file.style == "plain":
                 # Of `x` and `x.new` it takes the first, and otherwise the second.
                 old = new = old if new.startswith(old) else new
-            file = Patched(old, new, file.style)
+            file = Patched(old, new, file.style, file.text)
             _alter(ctx, _reversed(file) if args.has("-R") else file)
 
 
@@ -147,7 +147,7 @@ def _texts(ctx: Context, source: Stream) -> tuple[Text, ...]:
     """A patch on disk is often longer than a script may be, and may hold binary data."""
     if source.value() != UNKNOWN or not (source.stored and source.path):
         return source.value()
-    file = ctx.open(source.path)
+    file = ctx.open(source)
     if file is None:
         return () if is_absent(ctx, source.path) else UNKNOWN
     with file:
@@ -175,4 +175,4 @@ def _alter(ctx: Context, file: Patched, follow: bool = False) -> None:
     if new and new == old:
         ctx.edit(new, follow=follow, content=UNKNOWN_STREAM)
     elif new:
-        ctx.change("write", new, follow=follow, content=UNKNOWN_STREAM)
+        ctx.change("write", new, follow=follow, content=Stream((file.text,), stored=bool(old)))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from shellguard.model import globs, paths
 from shellguard.model.values import ANY, FETCHED, FOUND, WORDS, Stream, Text, is_known
-from shellguard.programs.lists import names_in
+from shellguard.programs.lists import is_unmade, names_in
 from shellguard.programs.naming import last_name
 from shellguard.programs.remote import remote_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Mapping
 
     from shellguard.model.context import Context, Kind
     from shellguard.programs.options import Arguments
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 MAX_SENT = 2_000
 """Entries of a tree that are named one by one. Deeper ones stand as `folder/ANY`."""
 
-_RULE_WORDS = {"+": True, "include": True, "-": False, "exclude": False}
+_SENDING = {"+": True, "include": True, "-": False, "exclude": False}
+_DELETING = {"R": True, "risk": True, "P": False, "protect": False}
 
 
 class Filter:
@@ -26,7 +27,8 @@ class Filter:
 
     __slots__ = ("_rules", "_ctx")
 
-    def __init__(self, ctx: Context, args: Arguments) -> None:
+    def __init__(self, ctx: Context, args: Arguments, words: Mapping[str, bool]) -> None:
+        """`words` are the kinds of rule that count, each with whether it lets a name pass."""
         self._ctx = ctx
         self._rules: list[tuple[bool, Text]] = []
         for option, values in args.order:
@@ -34,9 +36,9 @@ class Filter:
             if option == "-f" and values:
                 word, _, pattern = values[0].partition(" ")
                 values = [pattern]
-            if word in _RULE_WORDS and values:
+            if word in words and values:
                 lines = names_in(ctx, values[0]) if option.endswith("-from") else values
-                self._rules += [(_RULE_WORDS[word], x) for x in lines if not x.startswith("#")]
+                self._rules += [(words[word], x) for x in lines if not x.startswith("#")]
 
     def passes(self, name: Text, is_folder: bool) -> bool:
         """Whether a name, relative to the top of the transfer, and each folder above it pass."""
@@ -81,11 +83,12 @@ def rsync(ctx: Context, args: Arguments) -> None:
         sources = [source for source in sources if source != WORDS] or sources
     if args.has("--read-batch"):
         ctx.change("write", paths.child(destination, ANY))
-    rules = Filter(ctx, args)
+    rules = Filter(ctx, args, _SENDING)
     is_one_file = len(sources) == 1 and not args.has("-R", "--files-from")
     for source, name in _named(ctx, args, sources):
         is_remote = remote_path(source) is not None
-        kind = "unknown" if is_remote else ctx.kind(source, follow=source.endswith("/"))
+        is_unseen = is_remote or is_unmade(ctx, source)
+        kind = "unknown" if is_unseen else ctx.kind(source, follow=source.endswith("/"))
         may_be_tree = kind in ("dir", "unknown") and args.has("-r", "-a", "-d", "--files-from")
         if kind == "dir" and not may_be_tree:
             continue
@@ -94,7 +97,7 @@ def rsync(ctx: Context, args: Arguments) -> None:
             is_renamed = is_one_file and name and kind != "dir" and _names_file(ctx, destination)
             _receive(ctx, args, sent, destination, name if is_renamed else None)
             if may_be_tree and args.has("--delete", "--delete-excluded"):
-                _delete(ctx, args, destination, name, {n for _, n, _ in sent}, rules)
+                _delete(ctx, args, destination, name, {n for _, n, _ in sent})
         for path, _, each in () if is_remote else sent:
             if each != "dir":
                 ctx.read(path)
@@ -129,8 +132,8 @@ def _sent(
     """What is transferred: the path at the source, the name at the receiving end, and the kind."""
     entries: list[tuple[Text, Kind]] = [("", kind if name else "dir")]
     if kind != "file" and args.has("-r", "-a", "-d"):
-        is_local = remote_path(source) is None
-        entries += ctx.walk(source, limit=MAX_SENT) if is_local else [(FOUND, "unknown")]
+        is_seen = remote_path(source) is None and ctx.kind(source) != "missing"
+        entries += ctx.walk(source, limit=MAX_SENT) if is_seen else [(FOUND, "unknown")]
     for below, each in entries:
         sent = paths.child(name, below).rstrip("/")
         if rules.passes(sent, each == "dir"):
@@ -168,14 +171,13 @@ def _backup(args: Arguments, top: Text, target: Text) -> Text:
     return target + (args.value("--suffix") or "~" * (not folder))
 
 
-def _delete(
-    ctx: Context, args: Arguments, destination: Text, top: Text, sent: set[Text], rules: Filter
-) -> None:
+def _delete(ctx: Context, args: Arguments, destination: Text, top: Text, sent: set[Text]) -> None:
     """Remove what is at the receiving end and was not sent. Excluded files are spared."""
+    rules = Filter(ctx, args, _DELETING | ({} if args.has("--delete-excluded") else _SENDING))
     folder = paths.child(destination, top)
     for below, kind in list(ctx.walk(folder, limit=MAX_SENT)):
         name = paths.child(top, below)
-        is_spared = not args.has("--delete-excluded") and not rules.passes(name, kind == "dir")
+        is_spared = not rules.passes(name, kind == "dir")
         # Where the source is not known, the write to `folder/ANY` has said as much.
         is_unsure = any(paths.child(f[1:], FOUND) in sent for f in paths.ancestors(f"/{name}"))
         if not (name in sent or is_spared or is_unsure):

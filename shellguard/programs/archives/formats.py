@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 MAX_NAMES = 10_000
 MAX_PIECE = 2 * 1024 * 1024
 """Bytes of one read: a zip's directory, or a tar member's extended header."""
+MAX_COMPRESSED = 8 * 1024 * 1024
+"""Bytes of a compressed file that are read, however little they inflate to."""
 MAX_GZIP = 64 * 1024 * 1024
 MAX_SLOW = 8 * 1024 * 1024
 """Bytes that are inflated from gzip, and from the slower bzip2 and xz."""
@@ -28,6 +30,7 @@ class _Metered:
         self._file = file
         self._limit = limit
         self.tell = file.tell
+        self.seekable = file.seekable
 
     def read(self, size: int = -1) -> bytes:
         if size > MAX_PIECE or (self._limit and self.tell() > self._limit):
@@ -86,11 +89,12 @@ def _inflated(file: IO[bytes], magic: bytes) -> tuple[Any, int | None]:
     import gzip
     import lzma
 
+    packed: Any = _Metered(file, MAX_COMPRESSED)
     if magic.startswith(b"\x1f\x8b"):
-        return gzip.GzipFile(fileobj=file), MAX_GZIP
+        return gzip.GzipFile(fileobj=packed), MAX_GZIP
     if magic.startswith(b"BZh"):
-        return bz2.BZ2File(file), MAX_SLOW
-    return (lzma.LZMAFile(file), MAX_SLOW) if magic.startswith(b"\xfd7zXZ") else (file, None)
+        return bz2.BZ2File(packed), MAX_SLOW
+    return (lzma.LZMAFile(packed), MAX_SLOW) if magic.startswith(b"\xfd7zXZ") else (file, None)
 
 
 def _tar_names(file: Any) -> Iterator[Text]:

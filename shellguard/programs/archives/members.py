@@ -17,7 +17,7 @@ from shellguard.model.values import (
     join,
     unknown_from,
 )
-from shellguard.programs.lists import is_absent
+from shellguard.programs.lists import is_absent, is_unmade
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def members_of(ctx: Context, archive: Stream) -> Value:
         return archive.members.value()
     if not (archive.stored and archive.path):
         return UNKNOWN
-    file = ctx.open(archive.path)
+    file = ctx.open(archive)
     if file is None:
         return () if is_absent(ctx, archive.path) else UNKNOWN
     from shellguard.programs.archives.formats import read_names
@@ -69,7 +69,11 @@ def pack(
         for folder, name in sources:
             path = paths.absolute(folder, name)
             kind = ctx.kind(path, follow=False)
-            below = ctx.walk(path, limit=MAX_MEMBERS) if tree and kind in ("dir", "unknown") else ()
+            below: Iterable[tuple[Text, str]] = ()
+            if tree and kind in ("dir", "unknown"):
+                below = ctx.walk(path, limit=MAX_MEMBERS)
+            if tree and is_unmade(ctx, path):
+                below = [(ANY, "unknown")]
             found.append((folder, paths.child(name, "") if kind == "dir" else name))
             found += [(folder, paths.child(name, n) + "/" * (k == "dir")) for n, k in below]
         return [(folder, name) for folder, name in found if not is_excluded(name, excluded)]
@@ -120,4 +124,5 @@ def unpack(ctx: Context, names: Iterable[Text], folder: Text, *, replaces: bool 
         elif replaces or ctx.kind(path, follow=False) in ("missing", "unknown"):
             if is_known(name):
                 ctx.change("mkdir", paths.parent(path))
-            ctx.change("write", path, follow=False)
+            # Like a script on disk that cannot be read, it counts as a program with no grammar.
+            ctx.change("write", path, follow=False, content=Stream(UNKNOWN, stored=True))

@@ -47,7 +47,7 @@ def unzip(ctx: Context, given: Arguments) -> Stream | None:
         is_short = ctx.kind(archive) in ("missing", "dir") and ctx.kind(f"{archive}.zip") == "file"
         source = input_of(ctx, archive + ".zip" * is_short)
         if args.has("-p"):
-            return members.Packed(inner=source)
+            return None
         names = members.selected(members.members_of(ctx, source), patterns)
         names = [n for n in names if not any(globs.matches(pattern, n) for pattern in excluded)]
         # It drops `../` from names, unless it is told not to.
@@ -82,7 +82,7 @@ def seven_zip(ctx: Context, args: Arguments) -> Stream | None:
     elif command in ("x", "e"):
         source = input_of(ctx, archive)
         if args.has("-so"):
-            return members.Packed(inner=source)
+            return None
         chosen = members.selected(members.members_of(ctx, source), names)
         chosen = [name for name in chosen if not members.is_excluded(name, excluded)]
         spares = args.has("-aos")

@@ -92,7 +92,7 @@ def _extract(
     if command := args.value("--to-command"):
         return ctx.derive(stdin=UNKNOWN_STREAM).run_code("shell", command)
     if args.has("-O"):
-        return members.Packed(inner=archive)
+        return None
     names = [n for n in members.members_of(ctx, archive) if not members.is_excluded(n, excluded)]
     for folder in dict.fromkeys(folder for folder, _ in operands):
         patterns = [name for place, name in operands if place == folder and name]

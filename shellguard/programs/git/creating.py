@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shellguard.model import paths
 from shellguard.model.values import ANY, FOUND, NAME, NUMBER, Stream, Text, is_known
-from shellguard.programs.git.repository import Repository, variable
+from shellguard.programs.git.repository import Repository, existing, variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def _config_file(ctx: Context, args: Arguments) -> Text:
     if args.has("--system"):
         return "/etc/gitconfig"
     if not args.has("--global"):
-        return Repository(ctx).own_file("config")
+        return existing(Repository(ctx).own_file("config"))
     moved = variable(ctx, "GIT_CONFIG_GLOBAL")
     if moved and is_known(moved):
         return moved
@@ -99,7 +99,7 @@ def _config_file(ctx: Context, args: Arguments) -> Text:
 
 def configure(ctx: Context, args: Arguments) -> None:
     """A subcommand whose work is to edit the repository's settings, such as `remote add`."""
-    ctx.change("write", Repository(ctx).own_file("config"))
+    ctx.change("write", existing(Repository(ctx).own_file("config")))
 
 
 def install_lfs(ctx: Context, args: Arguments) -> None:

@@ -7,6 +7,7 @@ from shellguard.model.values import ANY, Text, is_known
 from shellguard.programs.git import survey
 from shellguard.programs.git.repository import Repository
 from shellguard.programs.lists import names_in
+from shellguard.programs.naming import last_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def reset(ctx: Context, args: Arguments) -> None:
         _discard(ctx, goal)
     elif args.has("--merge"):
         # It keeps the edits that are not staged.
-        survey.report(ctx, (), lambda found: found.between(None, _reachable(found, goal)))
+        survey.report(ctx, (), lambda found: found.staged(_reachable(found, goal)))
     elif args.has("--keep") and goal:
         survey.report(ctx, (), lambda found: found.between("HEAD", _reachable(found, goal)))
 
@@ -122,7 +123,7 @@ def stash_save(ctx: Context, args: Arguments) -> None:
 def _stash(ctx: Context, args: Arguments, specs: list[Text]) -> None:
     def find(found: Survey) -> Files | None:
         if args.has("-S"):
-            return found.between(None, "HEAD")
+            return found.staged("HEAD")
         files = found.altered(None if args.has("-k") else "HEAD")
         if files is not None and args.has("-u", "-a"):
             files |= found.untracked("-d", *["-x"] * args.has("-a")) or {}
@@ -179,7 +180,8 @@ def move(ctx: Context, args: Arguments) -> None:
     *sources, target = args.operands
     is_folder = len(sources) > 1 or target.endswith("/") or ctx.kind(target) == "dir"
     for source in sources:
-        ctx.move(source, paths.child(target, paths.basename(source)) if is_folder else target)
+        path = paths.child(target, last_name(source)) if is_folder else target
+        ctx.move(source, path)
 
 
 def _restore(ctx: Context, specs: Sequence[Text], source: Text | None, removes: bool) -> None:

@@ -5,15 +5,18 @@ from __future__ import annotations
 import os
 
 from shellguard.model import paths
-from shellguard.model.values import Text, is_known, widen
+from shellguard.model.values import ANY, FETCHED, FOUND, WORDS, Text, is_known, widen
 from shellguard.programs import grammar
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
     from shellguard.model.context import Context
     from shellguard.programs.options import Arguments
+
+MAX_EARLIER = 32
+"""How many of the latest git commands in one command are taken into account."""
 
 
 def leading(args: Sequence[Text]) -> Arguments:
@@ -34,6 +37,12 @@ def subcommand(args: Sequence[Text]) -> tuple[Text, Arguments | None]:
 def variable(ctx: Context, name: str) -> Text | None:
     value = ctx.getenv(name)
     return widen(value) if value else None
+
+
+def existing(path: Text) -> Text:
+    """An absolute path whose holes lead only to a file that is there, as a tracked one is."""
+    found = path.translate(dict.fromkeys(map(ord, ANY + WORDS + FETCHED), FOUND))
+    return found if found.startswith("/") else f"/{found}"
 
 
 class Repository:
@@ -75,8 +84,8 @@ class Repository:
     def own_file(self, name: Text) -> Text:
         """Where git keeps a file such as `config` or `hooks/pre-push`."""
         first, slash, rest = name.partition("/")
-        if first == "hooks" and (moved := self.setting("core.hooksPath")):
-            return paths.absolute(self.top, moved) + slash + rest
+        if first == "hooks" and (moved := self.ask("config", "--local", "core.hooksPath")):
+            return paths.absolute(self.top, moved.strip()) + slash + rest
         return paths.child(self.shared_folder, name)
 
     def ask(self, *args: Text) -> str | None:
@@ -96,12 +105,24 @@ class Repository:
             )
         )
 
+    def earlier(self) -> Iterator[tuple[Text, Arguments]]:
+        """The subcommands that the same command has run here before this one."""
+        for run in self.ctx.earlier("git")[-MAX_EARLIER - 1 : -1]:
+            self.ctx.step()
+            name, args = subcommand(run.args)
+            folder = run.cwd
+            for move in leading(run.args).values("-C"):
+                folder = paths.absolute(folder, move)
+            if args and paths.is_within(self.ctx.resolve(folder), self.top):
+                yield name, args
+
     def setting(self, key: str) -> Text | None:
-        """A setting from `-c`, or else from the files."""
-        for pair in reversed(leading(self.ctx.args).values("-c")):
-            name, _, value = pair.partition("=")
-            if name.lower() == key.lower():
-                return value
+        """A setting from `-c`, from an earlier `git config`, or else from the files."""
+        pairs = [args.operands[-2:] for name, args in self.earlier() if name == "config"]
+        pairs += [pair.split("=", 1) for pair in leading(self.ctx.args).values("-c")]
+        for pair in reversed(pairs):
+            if len(pair) == 2 and pair[0].lower() == key.lower():
+                return pair[1]
         return (self.ask("config", key) or "").rstrip("\n") or None
 
 

@@ -8,24 +8,21 @@ from __future__ import annotations
 
 from shellguard.model import globs, paths
 from shellguard.model.values import ANY, FOUND, HOLES, Text, is_known
-from shellguard.programs.git.repository import Repository, leading, subcommand
+from shellguard.programs.git.repository import Repository, existing
 from shellguard.programs.patch_headers import unquote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
     from shellguard.model.context import Context
     from shellguard.model.effects import ChangeKind
-    from shellguard.programs.options import Arguments
 
     Files = dict[Text, ChangeKind]
     """What happens to each path, relative to the top. A folder's path ends in a slash."""
 
 MAX_SUSPECTS = 64
 """Files that an unknown pathspec may name. With more, the pathspec itself is reported."""
-MAX_EARLIER = 16
-"""Earlier git commands that are taken into account, the latest first."""
 
 WHOLE_TREE = ":/"
 _WILDCARDS = dict.fromkeys(map(ord, HOLES), "*")
@@ -65,6 +62,14 @@ class Survey:
         pairs = zip(fields[::2], fields[1::2], strict=False)
         return {name: "delete" if status == "A" else "write" for status, name in pairs}
 
+    def staged(self, goal: Text) -> Files | None:
+        """What differs on the way from the index to a commit, once an earlier `git add` is done."""
+        files = self.between(None, goal)
+        if files is not None:
+            files |= dict.fromkeys(self.added("--modified"), "write")
+            files |= dict.fromkeys(self.added("--others"), "delete")
+        return files
+
     def altered(self, source: Text | None) -> Files | None:
         """What changes if the files are made the same as in a commit, or else as in the index."""
         edited = self.edited()
@@ -72,7 +77,7 @@ class Survey:
             return None
         start = None
         goals = [source] if source else []
-        for name, args in self._earlier():
+        for name, args in self.repository.earlier():
             revisions = [r for r in args.operands[:1] if self.repository.has_tree(r)]
             if name in ("checkout", "switch") and args.dashes is None:
                 start = revisions[0] if revisions else start
@@ -84,7 +89,10 @@ class Survey:
             # What is staged comes along to another branch.
             steps = [(None, goal)] if not start else [(None, "HEAD"), (start, goal)]
             for step in steps[: 1 if goal == "HEAD" else 2]:
-                edited |= self.between(*step) or {}
+                files = self.between(*step)
+                if files is None and self.repository.has_tree(goal):
+                    return None
+                edited |= files or {}
         return edited
 
     def untracked(self, *options: str) -> Files | None:
@@ -94,7 +102,7 @@ class Survey:
             return None
         lines = [line.partition("Would remove ") for line in answer.split("\n")]
         names = [unquote(name) for before, _, name in lines if name and not before]
-        for name, args in self._earlier():
+        for name, args in self.repository.earlier():
             if name == "rm" and args.has("--cached"):
                 dropped = Survey(self.repository, args.operands)._listed("--cached") or []
                 names += [paths.child(self.repository.top, n) for n in self._among(dropped, "-c")]
@@ -109,25 +117,15 @@ class Survey:
         return sorted({*names} & {*(self._listed(option) or ())}) if names else []
 
     def added(self, state: str) -> list[str]:
-        """The files that an earlier `git add` stages: those that are "--modified", or "--others"."""
+        """The files that an earlier `git add` stages: those "--modified", or the "--others"."""
         names = []
-        for name, args in self._earlier():
+        for name, args in self.repository.earlier():
             if name == "add" and not (args.has("-n") or (args.has("-u") and state == "--others")):
                 options = [state] + ["--exclude-standard"] * (not args.has("-f"))
                 names += Survey(self.repository, args.operands)._listed(*options) or []
             elif name == "commit":
                 names = []
         return self._among(names, state)
-
-    def _earlier(self) -> Iterator[tuple[Text, Arguments]]:
-        ctx = self.repository.ctx
-        for run in ctx.earlier("git")[-MAX_EARLIER - 1 : -1]:
-            name, args = subcommand(run.args)
-            folder = run.cwd
-            for move in leading(run.args).values("-C"):
-                folder = paths.absolute(folder, move)
-            if args and paths.is_within(ctx.resolve(folder), self.repository.top):
-                yield name, args
 
 
 def report(ctx: Context, specs: Sequence[Text], find: Callable[[Survey], Files | None]) -> None:
@@ -151,8 +149,12 @@ def report(ctx: Context, specs: Sequence[Text], find: Callable[[Survey], Files |
         return
     folder = top if is_sure or not is_known(top) else ANY
     for name, kind in files.items():
-        path = paths.child(folder, name)
-        ctx.change(kind, path.rstrip("/"), tree=name.endswith("/"), follow=False)
+        path = existing(paths.child(folder, name.rstrip("/")))
+        if kind == "write":
+            # A script stays one on disk: `git stash && ./test.sh`.
+            ctx.edit(path, follow=False)
+        else:
+            ctx.change(kind, path, tree=name.endswith("/"), follow=False)
 
 
 def widened(repository: Repository, specs: Iterable[Text]) -> None:
@@ -173,4 +175,8 @@ def widened(repository: Repository, specs: Iterable[Text]) -> None:
             path = paths.child(repository.top, path)
         if ctx.kind(path, follow=False) == "dir" or paths.basename(path) == ".":
             path = paths.child(path, FOUND)
-        ctx.change("write", path, follow=False, tree=not is_known(path))
+        path = existing(ctx.absolute(path))
+        if is_known(path):
+            ctx.edit(path, follow=False)
+        else:
+            ctx.change("write", path, follow=False, tree=True)
