@@ -35,7 +35,9 @@ def vital_folders(rule: Rule, scene: Scene) -> Iterator[Hit]:
         folder, name = paths.parent(change.target), paths.basename(change.target)
         if change.tree and is_vital(change.target):
             yield Hit(change.program, change.span, _describe(change.target, scene), change.target)
-        elif is_vital(folder) and (change.tree or sweeps):
+        elif change.kind == "rename" or not is_vital(folder):
+            continue  # `mv * app/` loses nothing
+        elif change.tree or sweeps or change.program == "rsync":
             inside.setdefault((folder, change.program, change.span, change.tree), set()).add(name)
     for (folder, program, span, is_tree), names in inside.items():
         if _is_everything(names, folder, is_tree, scene, span):
@@ -44,10 +46,11 @@ def vital_folders(rule: Rule, scene: Scene) -> Iterator[Hit]:
 
 def _is_everything(names: set[Text], folder: Text, is_tree: bool, scene: Scene, span: Span) -> bool:
     """`rm -rf ~/*` arrives as a tree for each visible name, and `find ~ -delete` file by file."""
-    if ("*" if is_tree else FOUND) in names:
+    # A walk never enters .git/objects, so there FOUND says nothing about how much is taken.
+    if ("*" if is_tree else FOUND) in names and not folder.endswith("/.git/objects"):
         return True
     entries = scene.fs.entries(folder)
-    if len(entries) > 1 and entries.keys() <= names:
+    if is_tree and len(entries) > 1 and entries.keys() <= names:
         return True
     if is_tree:
         whole = {name for name in entries if not name.startswith(".")}

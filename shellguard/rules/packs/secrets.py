@@ -5,7 +5,7 @@ from __future__ import annotations
 from shellguard import credentials
 from shellguard.model import paths
 from shellguard.model.effects import Change, Read, Span
-from shellguard.model.values import Text
+from shellguard.model.values import Text, is_known
 from shellguard.rules.packs.commands import Form
 from shellguard.rules.packs.rule import Hit, any_of, load
 
@@ -15,26 +15,68 @@ if TYPE_CHECKING:
 
     from shellguard.rules.packs.rule import Rule, Scene
 
+MAX_SEARCHED = 500
+"""Entries below a folder that grep searches, nearest first, that are checked for secret files."""
+
 
 def reads(rule: Rule, scene: Scene) -> Iterator[Hit]:
     """Reads of the rule's `files`, or of a whole one of its `folders`, except by its `users`."""
     users = rule.table.get("users", ())
     found = (read for read in _exposures(scene) if read.program not in users)
-    hits = list(_secret(rule, scene, found))
+    hits = [*_secret(rule, scene, found), *_searched(rule, scene)]
     discreet = _discreet(rule, scene) if hits else set()
-    return (hit for hit in hits if (hit.subject, hit.span) not in discreet)
+    return (h for h in hits if discreet.isdisjoint([(h.subject, h.span), (h.subject, h.path)]))
 
 
-def _discreet(rule: Rule, scene: Scene) -> set[tuple[str, Span]]:
-    """The runs that match the pack's `discreet` forms, such as `grep -q`."""
+def _discreet(rule: Rule, scene: Scene) -> set[tuple[str, Span | Text | None]]:
+    """The runs that match a `discreet` form such as `grep -q`, by their span and their input."""
     forms = [Form(table, rule) for table in rule.shared["discreet"]]
     matched = {id(match.invocation) for form in forms for match in form.matches(scene)}
     # All the commands of one script have the script's span, so each of them must match.
-    verdicts: dict[tuple[str, Span], bool] = {}
+    verdicts: dict[tuple[str, Span | Text | None], bool] = {}
     for run in scene.analysis.invocations:
-        key = (run.program, run.span)
-        verdicts[key] = verdicts.get(key, True) and id(run) in matched
+        for key in ((run.program, run.span), (run.program, run.stdin.path)):
+            verdicts[key] = verdicts.get(key, True) and id(run) in matched
     return {key for key, is_discreet in verdicts.items() if is_discreet}
+
+
+def _searched(rule: Rule, scene: Scene) -> Iterator[Hit]:
+    """`grep -r KEY .` shows a secret only if a secret file there holds the text it looks for."""
+    folders: dict[Span, dict[Text, None]] = {}
+    for read in scene.analysis.reads:
+        if read.tree and is_known(read.target):
+            folders.setdefault(read.span, {})[scene.real(read.target)] = None
+    is_secret = _file_test(rule, scene)
+    secret_files: dict[Text, list[Text]] = {}
+    for match in Form(rule.shared["search"], rule).matches(scene) if folders else ():
+        run, args = match.invocation, match.args
+        patterns = "|".join(args.values("-e") or match.operands[:1]).replace("\\|", "|")
+        fold = str.lower if args.has("-i") else str
+        wanted = [fold(pattern.strip("^$()")) for pattern in patterns.split("|")]
+        is_included = any_of(args.values("--include") or ["*"])
+        is_excluded = any_of([*args.values("--exclude"), *args.values("--exclude-dir")])
+        for folder in folders.get(run.span, ()):
+            if folder not in secret_files:
+                secret_files[folder] = list(filter(is_secret, _files_below(folder, scene)))
+            for path in secret_files[folder]:
+                names = path[len(folder) :].strip("/").split("/")
+                if is_included(names[-1]) and not any(map(is_excluded, names)):
+                    text = fold(scene.text(path) or "")
+                    if text and any(part in text or part in (".", ".*") for part in wanted):
+                        yield Hit(run.program, run.span, scene.short(path), path)
+
+
+def _files_below(top: Text, scene: Scene) -> Iterator[Text]:
+    folders, left = [top], MAX_SEARCHED
+    for folder in folders:
+        for name, kind in list(scene.fs.entries(folder).items())[: max(left, 0)]:
+            left -= 1
+            if kind == "file":
+                yield paths.child(folder, name)
+            elif kind == "dir" and name != ".git" and name not in paths.DEPENDENCY_FOLDERS:
+                folders.append(paths.child(folder, name))
+        if left <= 0:
+            return
 
 
 def loads(rule: Rule, scene: Scene) -> Iterator[Hit]:
@@ -45,14 +87,11 @@ def loads(rule: Rule, scene: Scene) -> Iterator[Hit]:
 
 
 def _secret(rule: Rule, scene: Scene, found: Iterable[Read]) -> Iterator[Hit]:
-    table = rule.table
-    is_listed, is_public, is_store = (
-        _path_test(table.get(key, ()), scene) for key in ("files", "public", "folders")
-    )
+    is_secret = _file_test(rule, scene)
+    is_store = _path_test(rule.table.get("folders", ()), scene)
     for read in dict.fromkeys(found):
         for path in dict.fromkeys([paths.normalize(read.target), scene.real(read.target)]):
-            is_secret = is_listed(path) and not is_public(path) and not _is_certificate(path, scene)
-            if is_secret or (read.tree and is_store(path)):
+            if is_secret(path) or (read.tree and is_store(path)):
                 yield Hit(read.program, read.span, scene.short(path), path)
                 break
 
@@ -67,6 +106,11 @@ def _exposures(scene: Scene) -> Iterator[Read]:
         names = [arg for arg in run.args if not arg.startswith("-")]
         if len(names) == 2 and paths.basename(names[0]) != paths.basename(names[1]):
             yield Read(paths.absolute(run.cwd, names[0]), "ln", run.span, True, run.scripted)
+
+
+def _file_test(rule: Rule, scene: Scene) -> Callable[[Text], bool]:
+    is_listed, is_public = (_path_test(rule.table[key], scene) for key in ("files", "public"))
+    return lambda path: is_listed(path) and not is_public(path) and not _is_certificate(path, scene)
 
 
 def _path_test(patterns: Sequence[str], scene: Scene) -> Callable[[Text], bool]:
