@@ -86,18 +86,19 @@ class Files:
     def walk(self, path: Text, *, limit: int | None = None) -> Iterator[tuple[Text, Kind]]:
         from shellguard.analysis.search import MAX_WALK, walk
 
-        for count, entry in enumerate(
-            walk(self.ledger.disk, self.resolve(path), limit or MAX_WALK)
-        ):
-            if count % 8 == 0:
-                self.step()
+        ledger = self.ledger
+        entries = walk(ledger.disk, self.resolve(path), ledger.allowance(limit or MAX_WALK))
+        for count, entry in enumerate(entries, 1):
+            if count % 32 == 0:
+                ledger.look_at(32)
             yield entry
 
     def glob(self, pattern: Text, *, dot: bool = False) -> list[Text]:
-        from shellguard.analysis.search import glob
+        from shellguard.analysis.search import MAX_WALK, glob
 
-        found, looked_at = glob(self.ledger.disk, self.cwd, pattern, dot)
-        self.step(1 + looked_at // 32)
+        ledger = self.ledger
+        found, looked_at = glob(ledger.disk, self.cwd, pattern, dot, ledger.allowance(MAX_WALK))
+        ledger.look_at(looked_at)
         return found
 
     def content(self, path: Text) -> Stream:

@@ -18,6 +18,9 @@ MAX_STEPS = 160_000
 """A command has the base, and a step for each two of its characters, up to this many."""
 MAX_SCRIPT_STEPS = 40_000
 """Steps for all the scripts on disk. Past them, a script counts as a program with no grammar."""
+MAX_ENTRIES = 60_000
+"""Directory entries for all the walks and globs. Past them, each looks only a little way."""
+MIN_ENTRIES = 200
 
 
 class Ledger:
@@ -33,6 +36,7 @@ class Ledger:
         self.reads: list[Read] = []
         self.steps_left = min(BASE_STEPS + size // 2, MAX_STEPS)
         self.script_steps_left = MAX_SCRIPT_STEPS
+        self.entries_left = MAX_ENTRIES
         self.depth = 0
         self.scripted = False
         """Whether a script on disk is being followed."""
@@ -42,6 +46,15 @@ class Ledger:
         self.steps_left -= steps
         if self.steps_left < 0:
             raise LimitReached("it takes too many steps to analyse")
+
+    def allowance(self, wanted: int) -> int:
+        """How many entries the next walk may look at."""
+        return min(wanted, max(self.entries_left, MIN_ENTRIES))
+
+    def look_at(self, entries: int) -> None:
+        self.entries_left -= entries
+        if self.entries_left < 0:
+            self.spend(entries // 32)
 
     def __enter__(self) -> None:
         """Go one level deeper."""

@@ -39,7 +39,7 @@ def walk(disk: Disk, root: Text, limit: int) -> Iterator[tuple[Text, Kind]]:
                 folders.append(path)
 
 
-def glob(disk: Disk, cwd: Text, pattern: Text, dot: bool) -> tuple[list[Text], int]:
+def glob(disk: Disk, cwd: Text, pattern: Text, dot: bool, limit: int) -> tuple[list[Text], int]:
     """The matches, and how many entries it took to find them."""
     if len(pattern) > MAX_PATH:
         return [ANY], 0
@@ -49,7 +49,7 @@ def glob(disk: Disk, cwd: Text, pattern: Text, dot: bool) -> tuple[list[Text], i
 
     found = ["/" if pattern.startswith("/") else ""]
     names = pattern.lstrip("/").split("/")
-    budget = MAX_WALK
+    budget = limit
     has_wildcards = False
     for index, name in enumerate(names):
         is_last = index == len(names) - 1
@@ -88,7 +88,7 @@ def glob(disk: Disk, cwd: Text, pattern: Text, dot: bool) -> tuple[list[Text], i
         found = matched if budget > 0 else list(join(matched, FOUND))
     if globs.literal(names[-1]) is not None or not has_wildcards:
         found = [path for path in found if _may_exist(disk, real(path, False), path)]
-    return sorted(found), MAX_WALK - budget
+    return sorted(found), limit - budget
 
 
 def _may_exist(disk: Disk, real: Text, spelled: Text) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellguard.model.paths import basename, child
-from shellguard.model.values import FOUND, NAME, Stream, Text, is_known
+from shellguard.model.values import Stream, Text, is_known, starts_unknown
 from shellguard.programs import grammar
 from shellguard.programs.apply import apply, no_grammar, unknown_output
 
@@ -29,15 +29,11 @@ def run(ctx: Context, path: Text) -> Stream:
         output = apply(ctx, grammar.Grammar(taught), ctx.args)
     if shipped:
         output = apply(ctx, shipped, ctx.args)
-    if output is None:
-        if (
-            is_known(name)
-            or ("/" in path and name.strip(FOUND + NAME) != name)
-            or is_known(name[0])
-        ):
-            no_grammar(ctx)
-        else:
-            ctx.opaque("code", "the name of the program is unknown")
+    # `./test-$n` and `scripts/$x` are some program on disk; `$x` could be any command at all.
+    if output is None and starts_unknown(name) and "/" not in path:
+        ctx.opaque("code", "the name of the program is unknown")
+    elif output is None:
+        no_grammar(ctx)
     return output or unknown_output(ctx)
 
 
