@@ -91,10 +91,12 @@ def sops(ctx: Context, args: Arguments) -> None:
         for command in files[1:2]:
             ctx.run_code("shell", command)
         return
+    if verb in ("filestatus", "help"):
+        return
     if verb not in ("decrypt", "encrypt", "rotate", "edit", "set", "unset", "updatekeys"):
         verb, files = "", args.operands
     prints = verb in ("decrypt", "encrypt", "rotate") or args.has("-d", "-e", "-r")
-    for file in files[:1] if verb not in ("filestatus", "help") else ():
+    for file in files[:1]:
         ctx.read(file)
         if args.has("-i") or not prints:
             ctx.edit(file, content=UNKNOWN_STREAM)

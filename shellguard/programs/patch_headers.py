@@ -61,8 +61,8 @@ def read_diff(text: Text) -> Iterator[Patched]:
             git = None
         elif git:
             git = _extended(git, line)
-        elif line.startswith("+++ ") and following.startswith("@@ -0,0 "):
-            yield Patched(None, _name(line[4:]))
+        elif marks == "+++ @@ -" and not lines[at - 1].startswith("--- "):
+            yield Patched(_name(line[4:]), _name(line[4:]))
         elif line.startswith("Index: ") and not following.startswith(("=", "diff", "---", "***")):
             yield Patched(_name(line[7:]), _name(line[7:]))
     if git:

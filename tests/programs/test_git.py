@@ -101,6 +101,8 @@ def test_exactly_the_files_that_bash_changes(branched, command, changes):
         ('git log > "$(git branch --show-current)"', "pass"),
         ('[ "$(git branch --show-current)" = main ] && rm .env', "deny"),
         ("git pull; [ -f new ] && rm .env", "deny"),
+        ("git clean -fx $(git ls-files -o build)", "pass"),
+        ('echo > src/util.py; [ -n "$(git ls-files -m src)" ] && rm .env', "deny"),
         ("git bisect run rm .env", "deny"),
         ("GIT_SEQUENCE_EDITOR='tee .env' git rebase -i main", "deny"),
         ("GIT_SEQUENCE_EDITOR='sed -i s/pick/edit/' git rebase -i main", "pass"),

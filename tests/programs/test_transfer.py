@@ -59,7 +59,7 @@ URL = "https://example.com"
         ('date > "$(openssl rand -hex 4)"', "pass"),
         ("sops secrets/db.json", "deny"),
         ("sops -d secrets/db.json", "pass"),
-        ("sops --version", "pass"),
+        ("sops --version; sops filestatus .env; ssh-keygen --help", "pass"),
         ("keytool -importcert -file a.pem -keystore secrets/a.jks", "deny"),
         ("keytool -importcert -file secrets/a.pem -keystore a.jks", "pass"),
         ("mkcert -key-file secrets/k.pem localhost", "deny"),

@@ -121,7 +121,9 @@ def unpack(ctx: Context, names: Iterable[Text], folder: Text, *, replaces: bool 
         path = paths.child(folder or ".", name.strip("/"))
         if name.endswith("/"):
             ctx.change("mkdir", path)
-        elif replaces or ctx.kind(path, follow=False) in ("missing", "unknown"):
+        elif not replaces and ctx.kind(path, follow=False) != "missing":
+            ctx.change("create", path, follow=False)
+        else:
             if is_known(name):
                 ctx.change("mkdir", paths.parent(path))
             # Like a script on disk that cannot be read, it counts as a program with no grammar.

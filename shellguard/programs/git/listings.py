@@ -54,7 +54,7 @@ def _ls_files(repository: Repository, args: Arguments) -> Value:
         return UNKNOWN
     options = _chosen(args, (*_FILE_CHOICES, "--full-name"))
     names = repository.records("ls-files", "-z", *options, "--", *args.operands)
-    return _listing(names, args, args.operands)
+    return _listing(repository, names, args, args.operands)
 
 
 def _ls_tree(repository: Repository, args: Arguments) -> Value:
@@ -62,7 +62,7 @@ def _ls_tree(repository: Repository, args: Arguments) -> Value:
         return UNKNOWN
     options = _chosen(args, ("-r", "-d", "--full-name", "--full-tree"))
     names = repository.records("ls-tree", "-z", "--name-only", *options, "--", *args.operands)
-    return _listing(names, args, args.operands[1:])
+    return _listing(repository, names, args, args.operands[1:])
 
 
 def _grep(repository: Repository, args: Arguments) -> Value:
@@ -73,7 +73,7 @@ def _grep(repository: Repository, args: Arguments) -> Value:
     options = [*_chosen(args, _GREP_CHOICES), *(w for p in patterns for w in ("-e", p))]
     is_plain = not args.unknown and not args.has("-f")
     names = repository.records("grep", "-z", *options, "--", *specs) if is_plain else None
-    return _listing(names, args, specs)
+    return _listing(repository, names, args, specs)
 
 
 def _diff(repository: Repository, args: Arguments) -> Value:
@@ -99,7 +99,7 @@ def _diff(repository: Repository, args: Arguments) -> Value:
         found = Survey(repository, specs[1:])
         names += found.added("--modified") + found.added("--others")
     if args.has("--name-only"):
-        return _listing(names, args, specs[1:])
+        return _listing(repository, names, args, specs[1:])
     if names is None:
         names = _below(specs[1:])
     old, new = ("", "") if args.has("--no-prefix") else ("a/", "b/")
@@ -136,9 +136,16 @@ def _chosen(args: Arguments, names: Sequence[str]) -> list[Text]:
     ]
 
 
-def _listing(names: list[str] | None, args: Arguments, specs: Sequence[Text]) -> Value:
+def _listing(
+    repository: Repository, names: list[str] | None, args: Arguments, specs: Sequence[Text]
+) -> Value:
     end = "\0" if args.has("-z") else "\n"
-    return (*join([n + end for n in (_below(specs) if names is None else names)], FOUND), "")
+    if names == []:
+        # An earlier edit may add to it, so a test for emptiness must stay undecided.
+        return ("", NUMBER + end)
+    lines = join([name + end for name in names or _below(specs)], FOUND)
+    # A needless empty case would matter: with no operand, a formatter takes the whole project.
+    return lines if names and not any(repository.earlier()) else (*lines, "")
 
 
 def _below(specs: Sequence[Text]) -> list[Text]:

@@ -78,11 +78,11 @@ class Survey:
         start = None
         goals = [source] if source else []
         for name, args in self.repository.earlier():
-            revisions = [r for r in args.operands[:1] if self.repository.has_tree(r)]
+            revisions = filter(self.repository.has_tree, args.operands[:1])
             if name in ("checkout", "switch") and args.dashes is None:
-                start = revisions[0] if revisions else start
+                start = next(revisions, start)
             elif name in ("reset", "read-tree") or (name == "restore" and args.has("-S")):
-                goals += revisions or ["HEAD"]
+                goals.append(next(revisions, "HEAD"))
         if source:
             edited |= dict.fromkeys(self.added("--others"), "delete")
         for goal in dict.fromkeys(goals):
