@@ -61,9 +61,8 @@ def _is_everything(names: set[Text], folder: Text, is_tree: bool, scene: Scene, 
 
 
 def _describe(folder: Text, scene: Scene) -> Text:
-    return {scene.root: "the project", scene.home: "the home folder"}.get(folder) or scene.short(
-        folder
-    )
+    names = {scene.root: "the project", scene.home: "the home folder"}
+    return names.get(folder) or scene.short(folder)
 
 
 def devices(rule: Rule, scene: Scene) -> Iterator[Hit]:

@@ -22,7 +22,9 @@ MAX_SEARCHED = 500
 def reads(rule: Rule, scene: Scene) -> Iterator[Hit]:
     """Reads of the rule's `files`, or of a whole one of its `folders`, except by its `users`."""
     users = rule.table.get("users", ())
-    found = (read for read in _exposures(scene) if read.program not in users)
+    found = [read for read in _exposures(scene) if read.program not in users]
+    if not found:
+        return iter(())
     hits = [*_secret(rule, scene, found), *_searched(rule, scene)]
     discreet = _discreet(rule, scene) if hits else set()
     return (h for h in hits if discreet.isdisjoint([(h.subject, h.span), (h.subject, h.path)]))
@@ -46,9 +48,11 @@ def _searched(rule: Rule, scene: Scene) -> Iterator[Hit]:
     for read in scene.analysis.reads:
         if read.tree and is_known(read.target):
             folders.setdefault(read.span, {})[scene.real(read.target)] = None
+    if not folders:
+        return
     is_secret = _file_test(rule, scene)
     secret_files: dict[Text, list[Text]] = {}
-    for match in Form(rule.shared["search"], rule).matches(scene) if folders else ():
+    for match in Form(rule.shared["search"], rule).matches(scene):
         run, args = match.invocation, match.args
         patterns = "|".join(args.values("-e") or match.operands[:1]).replace("\\|", "|")
         fold = str.lower if args.has("-i") else str
