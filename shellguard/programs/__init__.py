@@ -30,7 +30,7 @@ def run(ctx: Context, path: Text) -> Stream:
     if shipped:
         output = apply(ctx, shipped, ctx.args)
     # `./test-$n` and `scripts/$x` are some program on disk; `$x` could be any command at all.
-    if output is None and starts_unknown(name) and "/" not in path:
+    if output is None and not is_known(name[:1]) and "/" not in path:
         ctx.opaque("code", "the name of the program is unknown")
     elif output is None:
         no_grammar(ctx)
