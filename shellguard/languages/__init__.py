@@ -21,7 +21,7 @@ def run(ctx: Context, language: str, code: Text, argv: Sequence[Text]) -> Stream
     if language == "sqlite":
         from shellguard.languages import sqlite
 
-        sqlite.run_shell(ctx, code, argv[0])
+        sqlite.run_shell(ctx, code, sqlite.connect(ctx, argv[0], "--readonly" in argv))
     else:
         from shellguard.languages import foreign
 

@@ -159,13 +159,12 @@ def _data_method(m: Machine, symbol: Symbol, args: list[Thing]) -> Entry | None:
 
 def perform(m: Machine, name: str, entry: Entry, args: list[Thing], keywords: Keywords) -> Thing:
     """Do what the library's entry says."""
+    result = action(entry["does"])(Call(m, name, entry, args, keywords)) if "does" in entry else ()
     given = [*args, *keywords.values()]
-    if "does" in entry:
-        result = action(entry["does"])(Call(m, name, entry, args, keywords))
-    elif "gives" in entry:
+    if "gives" in entry:
         gives = entry["gives"]
         result = (gives.format_map(_HOLES) if isinstance(gives, str) else gives,)
-    else:
+    elif "does" not in entry:
         result = derived(*given)
         _spoil(given)
     if "kind" in entry:

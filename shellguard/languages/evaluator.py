@@ -11,6 +11,7 @@ from shellguard.languages.objects import (
     Items,
     Symbol,
     Table,
+    Tagged,
     Thing,
     derived,
     merge,
@@ -301,7 +302,30 @@ class Machine(State):
         truth = operators.truth(self, self.evaluate(test))
         if truth is not None:
             return self.evaluate(then if truth else otherwise)
-        return self.either((lambda: self.evaluate(then), lambda: self.evaluate(otherwise)))
+        name, truths = self._sort(test)
+
+        def run(node: Node, excluded: bool) -> Thing:
+            if kept := tuple([one for one, truth in truths.items() if truth is not excluded]):
+                self.set(self.scope.owner(name), name, kept)
+            return self.evaluate(node)
+
+        return self.either((lambda: run(then, False), lambda: run(otherwise, True)))
+
+    def _sort(self, test: Node) -> tuple[str, dict[object, bool | None]]:
+        """The variable that a test is about, and how the test goes for each text that it holds.
+
+        After `name = names[i]`, `if name.endswith(".tmp")` leaves only those names in the branch.
+        """
+        name = _subject(test)
+        scope = self.scope.owner(name)
+        whole = scope.names.get(name, ())
+        truths = {}
+        if len(whole) > 1 and all(isinstance(one, str | Tagged) for one in whole):
+            for one in whole:
+                scope.names[name] = (one,)
+                truths[one] = operators.truth(self, self.evaluate(test))
+            scope.names[name] = whole
+        return name, truths
 
     def on_each(self, target: Node, source: Node, body: Node) -> Thing:
         def run(item: Thing) -> Thing:
@@ -364,6 +388,18 @@ class Machine(State):
         things = [self.evaluate(node) for node in nodes]
         calls.call_back(self, things, UNKNOWN)
         return derived(*things)
+
+
+def _subject(test: Node) -> str:
+    """The variable whose method or value a simple test looks at; "" if there is none."""
+    match test:
+        case ("name", name):
+            return str(name)
+        case ("call", ("symbol", _), [inner, *_], _) | ("call", ("attribute", inner, _), _, _):
+            return _subject(inner)
+        case ("not" | "attribute" | "and" | "or", inner, *_) | ("operator", _, inner, _):
+            return _subject(inner)
+    return ""
 
 
 _EVALUATORS = {name[3:]: run for name, run in vars(Machine).items() if name.startswith("on_")}

@@ -58,3 +58,15 @@ def integer(text: str) -> Node:
     """A number's literal. Only small plain integers are worth knowing."""
     is_plain = text.isascii() and text.isdigit() and len(text) < 10
     return ("constant", int(text)) if is_plain and (text == "0" or text[0] != "0") else SOME_NUMBER
+
+
+def perhaps(node: Node) -> Node:
+    return ("if", SOMETHING, node, NOTHING)
+
+
+def counted_loop(start: Node, test: Node, update: Node, body: Node) -> Node:
+    """`for (start; test; update)`. The update runs after `continue` too."""
+    return (
+        "block",
+        [start, ("while", SOMETHING if test == NOTHING else test, ("try", body, [], update))],
+    )

@@ -70,10 +70,14 @@ def push(call: Call) -> Thing:
 
 
 def shift_in(call: Call) -> Thing:
-    """(list or file, item): Ruby's `<<`."""
+    """(list, file or text, item): Ruby's `<<`."""
     from shellguard.languages.actions.processes import print_
 
-    return merge((push(call), print_(call)))
+    push(call)
+    print_(call)
+    plain = tuple(one for one in call[0] if isinstance(one, str))
+    others = tuple(one for one in call[0] if not isinstance(one, str))
+    return merge((others, call.m.concat([plain, call[1]]) if plain else ()))
 
 
 def extend(call: Call) -> Thing:
@@ -111,6 +115,10 @@ def any_of(call: Call) -> Thing:
     is_list = len(call.args) == 1 or any(isinstance(one, Items) for one in call[0])
     items = members.elements(call.m, call[0])[0] if is_list else [call[0]]
     return merge([*items, *call.args[1:]]) or UNKNOWN
+
+
+def either(call: Call) -> Thing:
+    return merge(call.args)
 
 
 def put(call: Call) -> Thing:

@@ -114,6 +114,8 @@ def open_(call: Call) -> Thing:
 
 
 def _letters(mode: object) -> str:
+    if mode is None:
+        return "r"
     if isinstance(mode, int):
         return "w" if mode & 3 else "x" if mode else "r"
     text = text_of(mode).partition(":")[0].partition("|")[0]  # "r:xz", "r:utf-8"
@@ -255,7 +257,9 @@ def query(call: Call) -> Thing:
 
 
 def database(call: Call) -> Thing:
-    """(path): an SQLite database, which is made if it is missing."""
+    """(path, whether only to read): an SQLite database, which is made if it is missing."""
     from shellguard.languages import sqlite
 
-    return tuple(sqlite.connect(ctx, path) for ctx, path in targets(call)) or ("",)
+    return tuple(sqlite.connect(ctx, path, call[1] == (True,)) for ctx, path in targets(call)) or (
+        "",
+    )

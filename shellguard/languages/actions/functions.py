@@ -144,6 +144,12 @@ def leave(call: Call) -> Thing:
     return NONE
 
 
+def then(call: Call) -> Thing:
+    """(value, function...): the first function's answer. The others handle failure."""
+    calls.call_back(call.m, call.args[2:], UNKNOWN)
+    return call.m.maybe(lambda: _on(call, call[0]))
+
+
 def promise(call: Call) -> Thing:
     """(executor): what it resolves with."""
     m = call.m

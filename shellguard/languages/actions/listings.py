@@ -65,14 +65,19 @@ def _choices(pattern: Text) -> list[Text]:
 def glob(call: Call) -> Thing:
     """(pattern, the directory that it starts from). With `whole`, the results start there too."""
     found: list[Text] = []
+    texts = call.paths(0)
+    if call.entry.get("words"):
+        texts = [word for text in texts for word in text.split()]
     prefix = "**/" if call.entry.get("descends") else ""
     for ctx in call.m.places():
         for folder in call.texts(1) or (".",):
             inside = ctx.derive(cwd=folder)
-            for pattern in [choice for text in call.paths(0) for choice in _choices(text)]:
+            for pattern in [choice for text in texts for choice in _choices(text)]:
                 if call.entry.get("expands") and pattern.startswith("~/"):
                     pattern = (ctx.getenv("HOME") or ("~",))[0] + pattern[1:]
                 matches = _matches(inside, prefix + pattern, call.is_set("dot"))
+                if call.entry.get("words") and globs.literal(pattern) and "{" not in pattern:
+                    matches = [pattern]  # Perl's `glob("~/x")` need not match anything
                 found += (
                     [paths.child(folder, m) for m in matches] if call.is_set("whole") else matches
                 )

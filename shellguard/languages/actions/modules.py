@@ -125,3 +125,11 @@ def attribute(call: Call) -> Thing:
     """(owner, name, default)."""
     found = [members.attribute(call.m, call[0], name, is_called=True) for name in call.texts(1)]
     return merge([*found, call[2]])
+
+
+def function(call: Call) -> Thing:
+    """(parameter..., body): JavaScript's `new Function`."""
+    *names, body = call.args or [("",)]
+    parameters = [part for name in names for part in (name, (",",))]
+    call.args = [call.m.concat([("(function (",), *parameters, (") {",), body, ("\n})",)])]
+    return evaluate(call)

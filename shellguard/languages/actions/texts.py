@@ -110,7 +110,8 @@ def split(call: Call) -> Thing:
             if separator and not is_known(separator):
                 pieces = [unknown_from((text,))]
             elif call.entry.get("lines"):
-                pieces = text.splitlines(call.entry["lines"] == "with ends")[: MAX_PIECES + 1]
+                keeps_ends = call.entry["lines"] == "with ends" and not call.is_set("bare")
+                pieces = text.splitlines(keeps_ends)[: MAX_PIECES + 1]
             elif separator == "":
                 pieces = list(text[: MAX_PIECES + 1])
             else:
@@ -171,6 +172,12 @@ def glue(call: Call) -> Thing:
         if not is_exact:
             found += [texts(item) for item in items] or [("",)]
     return merge(found)
+
+
+def glue_all(call: Call) -> Thing:
+    """(separator, item...)."""
+    call.args = [call.m.new_list(call.args[1:]), call[0]]
+    return glue(call)
 
 
 def append(call: Call) -> Thing:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import _ast
 import _warnings
 
-from shellguard.languages.ir import NOTHING, SKIP, SOME_NUMBER, SOMETHING, call
+from shellguard.languages.ir import NOTHING, SKIP, SOME_NUMBER, SOMETHING, call, perhaps
 from shellguard.model.effects import Unparsable
 from shellguard.model.values import HOLES, Text
 
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 _LETTERS = "".join(chr(0x10450 + at) for at in range(len(HOLES)))
 _HIDE, _RESTORE = str.maketrans(HOLES, _LETTERS), str.maketrans(_LETTERS, HOLES)
 _SIGNS = {
-    **{"Add": "+", "Sub": "-", "Mult": "*", "Div": "/", "Mod": "%", "BitOr": "|", "In": "in"},
-    **{"Eq": "==", "Is": "==", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">="},
+    "Add": "+", "Sub": "-", "Mult": "*", "Div": "/", "Mod": "%", "BitOr": "|", "In": "in",
+    "Eq": "==", "Is": "==", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">=",
 }
 _NEGATED = {"NotEq": "==", "IsNot": "==", "NotIn": "in"}
 _SILENCE = ("ignore", None, Warning, None, 0)
@@ -152,7 +152,7 @@ def _statement(kind: str, node: Any) -> Node:
         case "For" | "While":
             head = [node.target, node.iter] if kind == "For" else [node.test]
             loop = ("each" if kind == "For" else "while", *_all(head), _block(node.body))
-            return ("block", [loop, _perhaps(_block(node.orelse))]) if node.orelse else loop
+            return ("block", [loop, perhaps(_block(node.orelse))]) if node.orelse else loop
         case "With":
             result = _block(node.body)
             for item in reversed(node.items):
@@ -184,7 +184,7 @@ def _statement(kind: str, node: Any) -> Node:
             owners = [target.value for target in node.targets if isinstance(target, _ast.Subscript)]
             return ("block", [call("%visit", _lower(owner)) for owner in owners])
         case "match_case":
-            return _perhaps(("block", [_other(node.pattern), _lower(node.guard), *_all(node.body)]))
+            return perhaps(("block", [_other(node.pattern), _lower(node.guard), *_all(node.body)]))
         case "MatchAs" | "MatchStar" if node.name:
             return ("assign", ("name", node.name), SOMETHING)
     return _other(node)
@@ -194,10 +194,6 @@ def _other(node: Any) -> Node:
     fields = [getattr(node, name, None) for name in node._fields]
     parts = [part for field in fields for part in (field if isinstance(field, list) else [field])]
     return ("other", _all([part for part in parts if isinstance(part, _ast.AST)]))
-
-
-def _perhaps(node: Node) -> Node:
-    return ("if", SOMETHING, node, NOTHING)
 
 
 def _operator(operator: Any, left: Node, right: Node) -> Node:

@@ -1,0 +1,169 @@
+"""Filters over lines of input, as awk and `perl -n` are, and opening by sigil: `>file`, `cmd|`."""
+
+from __future__ import annotations
+
+from shellguard.languages import calls, members
+from shellguard.languages.actions import files, processes
+from shellguard.languages.objects import NONE, File, Items, Symbol, Table, Thing, derived, merge
+from shellguard.model.escapes import unescape
+from shellguard.model.values import ANY, NUMBER, UNKNOWN, Text, is_known, starts_unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.languages.calls import Call
+
+_MODES = {"+>>": "a+", "+>": "w+", "+<": "r+", ">>": "a", ">": "w", "<": "r"}
+
+
+def open_by_sigil(call: Call) -> Thing:
+    """(sigil, path), (sigil, command's word...), or one text with both. With `once`, it stays open."""
+    key = ("open", call[0], call[1])
+    if not (call.entry.get("once") and key in call.m.answers):
+        call.m.answers[key] = merge([_open(call, spec.strip()) for spec in call.texts(0)])
+    return call.m.answers[key]
+
+
+def _open(call: Call, spec: Text) -> Thing:
+    m, rest = call.m, call.args[1:]
+    if spec.startswith("|") or spec.endswith("|") or spec.startswith("-|"):
+        entry = {"shell": "if alone"}
+        return (
+            processes.start_pipe(calls.Call(m, call.name, entry, rest or [(spec.strip("|"),)], {})),
+        )
+    sigil = next((sigil for sigil in _MODES if spec.startswith(sigil)), "")
+    name = spec[len(sigil) :].strip()
+    if name.startswith("&") or (rest and rest[0] == ("/dev/stdout",)):
+        return (m.stdout,)
+    mode = _MODES.get(sigil, "w" if rest and starts_unknown(spec) else "r")
+    return (files.open_path(m, call.texts(1) if rest else (name,), mode),)
+
+
+def start(call: Call) -> Thing:
+    """Set awk's variables. Its argv is the name, the `-v` assignments, `--`, and the operands."""
+    m = call.m
+    defaults = {"FS": " ", "OFS": " ", "ORS": "\n", "RS": "\n", "$0": ANY}
+    m.root.names.update({name: (text,) for name, text in defaults.items()})
+    operands = m.argv[m.argv.index("--") + 1 :]
+    m.root.names["ARGV"] = m.new_list([(word,) for word in ["awk", *operands]])
+    for at, word in enumerate(m.argv[1:], 1):
+        name, equals, value = word.partition("=")
+        if equals and name.isidentifier():
+            # An operand's assignment holds only from where it stands.
+            is_operand = at >= len(m.argv) - len(operands)
+            earlier = m.root.names.get(name, ()) if is_operand else ()
+            m.root.names[name] = merge((earlier, (unescape(value),)))
+    return NONE
+
+
+def inputs(call: Call) -> Thing:
+    """The files that awk reads; "-" for standard input."""
+    words = call.m.argv[call.m.argv.index("--") + 1 :]
+    names = [w for w in words if not ("=" in w and w.partition("=")[0].isidentifier())]
+    return call.m.new_list([(name,) for name in names or ["-"]])
+
+
+def records(call: Call) -> Thing:
+    """(path): its lines, without their ends."""
+    m = call.m
+    source = processes.stdin(call) if call[0] == ("-",) else call[0]
+    lines = calls.call(m, m.on_symbol("%bare_lines"), [source], {})
+    return lines if m.root.names["RS"] == ("\n",) else derived(*members.elements(m, lines)[0])
+
+
+def line(call: Call) -> Thing:
+    """(open file): any one of its lines."""
+    m = call.m
+    if not any(isinstance(one, File) for one in call[0]):
+        return derived(call[0])
+    return merge(members.elements(m, calls.call(m, m.on_symbol("%bare_lines"), [call[0]], {}))[0])
+
+
+def field(call: Call) -> Thing:
+    """(record, number, separator)."""
+    found: list[Thing] = []
+    call.m.spend(len(call[0]))
+    for record in call.texts(0):
+        for separator in call.texts(2):
+            if len(separator) != 1 or not is_known(separator):
+                found.append(derived((record,)))
+                continue
+            fields = record.split(None if separator == " " else separator)
+            for number in call[1]:
+                if not isinstance(number, int):
+                    found.append(tuple(fields) if number == NUMBER else (record, *fields))
+                elif is_known("".join(fields[: number - 1]) if number <= len(fields) else record):
+                    found.append((fields[number - 1] if 0 < number <= len(fields) else "",))
+                else:
+                    found.append(derived((record,)))  # a hole before it may hold separators
+    return merge(found) or ("",)
+
+
+def array(call: Call) -> Thing:
+    """(name): awk's array of that name, which comes to be when it is first used."""
+    m, (name,) = call.m, call.texts(0)
+    thing = m.on_name(name)
+    if any(isinstance(one, Symbol) for one in thing):
+        thing = m.root.names[name] = (Table({ANY: UNKNOWN} if m.branch else {}, born=0),)
+    return thing
+
+
+def diamond(call: Call) -> Thing:
+    """(paths, the backup's suffix if they are edited in place): their lines, as Perl's `<>` reads."""
+    m = call.m
+    if not any(isinstance(one, Items) and one.items for one in call[0]):
+        return calls.call(m, m.on_symbol("%lines"), [processes.stdin(call)], {})
+    suffixes = tuple(one for one in call[1] if isinstance(one, str))
+    files.edit(calls.Call(m, call.name, {}, [call[0], (bool(suffixes),), suffixes], {}))
+    names = tuple(call.paths(0))
+    m.set(m.root, "$ARGV", names)
+    if suffixes or len(names) != 1:
+        return m.new_list([UNKNOWN], is_exact=False)
+    return calls.call(m, m.on_symbol("%lines"), [(files.open_path(m, names, "r"),)], {})
+
+
+def slurp(call: Call) -> Thing:
+    """(lines): one of them, or with no record separator all of them."""
+    lines = members.elements(call.m, call[0])[0]
+    return merge([*lines, call.m.concat(lines)])
+
+
+def find(call: Call) -> Thing:
+    """(function, directory...): call it in each entry's folder, as `File::Find` does."""
+    from shellguard.languages.actions.listings import names
+    from shellguard.languages.evaluator import CWD
+
+    m = call.m
+    wanted = call.option("wanted") or call[0]
+    stays = bool(call.option("no_chdir"))
+    before = m.root.names[CWD]
+
+    def visit(path: Thing) -> Thing:
+        folder, name = (
+            calls.call(m, m.on_symbol(part), [path], {}) for part in ("dirname", "basename")
+        )
+        m.set(m.root, "$File::Find::name", path)
+        m.set(m.scope.owner("$_"), "$_", path if stays else name)
+        if not stays:
+            calls.call(m, m.on_symbol("chdir"), [folder], {})
+        calls.call(m, wanted, [], {})
+        m.set(m.root, CWD, before)
+        return NONE
+
+    for top in call.args[1:]:
+        m.each(names(calls.Call(m, call.name, {"whole": True, "descends": True}, [top], {})), visit)
+    return NONE
+
+
+def open_either_way(call: Call) -> Thing:
+    """(text with a sigil), or (path, mode), where the mode is letters or a sigil."""
+    if not call[1]:
+        return open_by_sigil(call)
+    call.args = [call[0], tuple(_MODES.get(mode, mode) for mode in call.texts(1))]
+    return files.open_(call)
+
+
+def include(call: Call) -> Thing:
+    """(name): gawk's `@include`."""
+    if call[0] == ("inplace",):
+        return files.edit(calls.Call(call.m, call.name, {}, [inputs(call), (True,)], {}))
+    return calls.call(call.m, call.m.on_symbol("%source"), call.args, {})

@@ -1,0 +1,248 @@
+"""JavaScript."""
+
+from __future__ import annotations
+
+from shellguard.languages.frontends.trees import Lowering, pattern
+from shellguard.languages.ir import NOTHING, SOMETHING, call, counted_loop, integer, perhaps
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node as Syntax
+
+    from shellguard.languages.ir import Node
+    from shellguard.model.values import Text
+
+
+def lower(code: Text) -> Node:
+    return JavaScript(code).run()
+
+
+class JavaScript(Lowering):
+    package = "tree_sitter_javascript"
+    sequences = frozenset(
+        {
+            *("expression_statement", "parenthesized_expression", "sequence_expression"),
+            *("await_expression", "else_clause", "finally_clause", "template_substitution"),
+            *("lexical_declaration", "variable_declaration", "computed_property_name"),
+            *("export_statement", "class_body", "class_static_block"),
+        }
+    )
+    ignored = frozenset({"comment", "hash_bang_line", "empty_statement", "optional_chain"})
+    hoisted = frozenset(
+        {"function_declaration", "generator_function_declaration", "import_statement"}
+    )
+
+    def on_identifier(self, node: Syntax) -> Node:
+        return ("name", self.text(node))
+
+    on_this = on_shorthand_property_identifier = on_identifier
+    on_shorthand_property_identifier_pattern = on_identifier
+    on_string_fragment = on_property_identifier = Lowering.constant
+    on_binary_expression = Lowering.binary
+    on_augmented_assignment_expression = Lowering.compound_assignment
+    on_unary_expression = Lowering.unary
+    on_update_expression = Lowering.increment
+
+    def on_meta_property(self, node: Syntax) -> Node:
+        return ("symbol", self.text(node))
+
+    def on_import(self, node: Syntax) -> Node:
+        return ("symbol", "require")
+
+    def on_super(self, node: Syntax) -> Node:
+        return call("%super")
+
+    def on_true(self, node: Syntax) -> Node:
+        return ("constant", {"true": True, "false": False}.get(node.type))
+
+    on_false = on_null = on_undefined = on_true
+
+    def on_number(self, node: Syntax) -> Node:
+        return integer(self.text(node))
+
+    def on_string(self, node: Syntax) -> Node:
+        return ("concat", self.all(node.named_children))
+
+    on_template_string = on_string
+
+    def on_regex(self, node: Syntax) -> Node:
+        return pattern(("constant", self.spelled(node, "pattern")), self.spelled(node, "flags"))
+
+    def on_array(self, node: Syntax) -> Node:
+        items, is_filled = [], False
+        for child in node.children:
+            if child.type == ",":
+                items += [] if is_filled else [NOTHING]  # `const [, , path] = process.argv`
+                is_filled = False
+            elif child.is_named and child.type not in self.ignored:
+                items.append(self.lower(child))
+                is_filled = True
+        return ("list", items)
+
+    on_array_pattern = on_array
+
+    def on_spread_element(self, node: Syntax) -> Node:
+        return ("spread", self.first(node))
+
+    on_rest_pattern = on_spread_element
+
+    def on_object(self, node: Syntax) -> Node:
+        return ("map", [self._entry(part) for part in self.parts(node)])
+
+    on_object_pattern = on_object
+
+    def _entry(self, node: Syntax) -> tuple[Node | None, Node]:
+        if node.type in ("pair", "pair_pattern"):
+            return self.field(node, "key"), self.field(node, "value")
+        if node.type == "method_definition":
+            return self.field(node, "name"), self.on_arrow_function(node)
+        if node.type in ("spread_element", "rest_pattern"):
+            return None, self.first(node)
+        return self.constant(node.child_by_field_name("left") or node), self.lower(node)
+
+    def on_assignment_pattern(self, node: Syntax) -> Node:
+        return ("default", self.field(node, "left"), self.field(node, "right"))
+
+    on_object_assignment_pattern = on_assignment_pattern
+
+    def on_member_expression(self, node: Syntax) -> Node:
+        return ("attribute", self.field(node, "object"), self.spelled(node, "property"))
+
+    def on_subscript_expression(self, node: Syntax) -> Node:
+        return ("index", self.field(node, "object"), self.field(node, "index"))
+
+    def on_call_expression(self, node: Syntax) -> Node:
+        function = node.child_by_field_name("function") or node.child_by_field_name("constructor")
+        callee, arguments = self.lower(function), node.child_by_field_name("arguments")
+        if function and function.type == "super":
+            callee = ("attribute", callee, "constructor")
+        if (
+            arguments
+            and arguments.type == "template_string"
+            and self.text(function) != "String.raw"
+        ):
+            # Bun's and zx's $`rm ${name}` quote each value.
+            pieces = [
+                call("%quote", self.lower(p))
+                if p.type == "template_substitution"
+                else self.lower(p)
+                for p in arguments.named_children
+            ]
+            return ("call", callee, [("concat", pieces)], ())
+        return ("call", callee, self.all(self.parts(arguments)), ())
+
+    on_new_expression = on_call_expression
+
+    def on_assignment_expression(self, node: Syntax) -> Node:
+        return ("assign", self.field(node, "left"), self.field(node, "right"))
+
+    def on_variable_declarator(self, node: Syntax) -> Node:
+        is_var = self.source.startswith(b"var", (node.parent or node).start_byte)
+        return (
+            "assign" if is_var else "declare",
+            self.field(node, "name"),
+            self.field(node, "value"),
+        )
+
+    def on_ternary_expression(self, node: Syntax) -> Node:
+        return ("if", *(self.field(node, n) for n in ("condition", "consequence", "alternative")))
+
+    on_if_statement = on_ternary_expression
+
+    def on_statement_block(self, node: Syntax) -> Node:
+        return ("scope", self.block(node))
+
+    def on_for_in_statement(self, node: Syntax) -> Node:
+        source = self.field(node, "right")
+        if self.spelled(node, "operator") == "in":
+            source = call("Object.keys", source)
+        return ("scope", ("each", self.field(node, "left"), source, self.field(node, "body")))
+
+    def on_for_statement(self, node: Syntax) -> Node:
+        names = ("initializer", "condition", "increment", "body")
+        return ("scope", counted_loop(*(self.field(node, name) for name in names)))
+
+    def on_while_statement(self, node: Syntax) -> Node:
+        return ("while", self.field(node, "condition"), self.field(node, "body"))
+
+    def on_do_statement(self, node: Syntax) -> Node:
+        return ("while", SOMETHING, ("block", self.all(self.parts(node))))
+
+    def on_switch_case(self, node: Syntax) -> Node:
+        return perhaps(self.block(node))
+
+    on_switch_default = on_labeled_statement = on_switch_case
+
+    def on_try_statement(self, node: Syntax) -> Node:
+        handlers = [self.field(node, "handler")] if node.child_by_field_name("handler") else []
+        return ("try", self.field(node, "body"), handlers, self.field(node, "finalizer"))
+
+    def on_catch_clause(self, node: Syntax) -> Node:
+        caught = ("declare", self.field(node, "parameter"), SOMETHING)
+        return ("scope", ("block", [caught, self.field(node, "body")]))
+
+    def on_return_statement(self, node: Syntax) -> Node:
+        return ("jump", "return" if node.type[0] == "r" else "raise", self.first(node))
+
+    on_throw_statement = on_return_statement
+
+    def on_break_statement(self, node: Syntax) -> Node:
+        jump = ("jump", node.type.partition("_")[0], NOTHING)
+        return perhaps(jump) if self.parts(node) else jump
+
+    on_continue_statement = on_break_statement
+
+    def on_yield_expression(self, node: Syntax) -> Node:
+        if any(child.type == "*" for child in node.children):
+            return ("each", ("name", "%"), self.first(node), ("yield", ("name", "%")))
+        return ("yield", self.first(node))
+
+    def on_arrow_function(self, node: Syntax) -> Node:
+        single = node.child_by_field_name("parameter")
+        listed = [single] if single else self.parts(node.child_by_field_name("parameters"))
+        body = self.field(node, "body")
+        return (
+            "function",
+            self.all(listed),
+            ("block", [body, NOTHING]) if body[0] == "scope" else body,
+            True,
+        )
+
+    def on_function_expression(self, node: Syntax) -> Node:
+        function = self.on_arrow_function(node)
+        name = self.spelled(node, "name")
+        return ("scope", ("declare", ("name", name), function)) if name else function
+
+    on_generator_function = on_function_expression
+
+    def on_function_declaration(self, node: Syntax) -> Node:
+        return ("declare", ("name", self.spelled(node, "name")), self.on_arrow_function(node))
+
+    on_generator_function_declaration = on_method_definition = on_function_declaration
+
+    def on_field_definition(self, node: Syntax) -> Node:
+        name = self.spelled(node, "property") or self.spelled(node, "name")
+        return ("declare", ("name", name), self.field(node, "value"))
+
+    def on_class(self, node: Syntax) -> Node:
+        bases = [self.first(part) for part in self.parts(node) if part.type == "class_heritage"]
+        return ("class", bases, self.field(node, "body"))
+
+    def on_class_declaration(self, node: Syntax) -> Node:
+        return ("declare", ("name", self.spelled(node, "name")), self.on_class(node))
+
+    def on_import_statement(self, node: Syntax) -> Node:
+        module = call("require", self.field(node, "source"))
+        nodes = [module]
+        clauses = [part for part in self.parts(node) if part.type == "import_clause"]
+        for part in [part for clause in clauses for part in self.parts(clause)]:
+            if part.type != "named_imports":
+                nodes.append(
+                    ("declare", self.first(part) if self.parts(part) else self.lower(part), module)
+                )
+                continue
+            for each in self.parts(part):
+                name = self.spelled(each, "name")
+                target = ("name", self.spelled(each, "alias") or name)
+                nodes.append(("declare", target, ("attribute", module, name)))
+        return ("block", nodes)

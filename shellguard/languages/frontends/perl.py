@@ -1,0 +1,401 @@
+"""Perl. A variable's name keeps its sigil, and lists are flattened here, where context is known."""
+
+from __future__ import annotations
+
+from shellguard.languages.frontends.trees import (
+    Lowering,
+    pair_heredocs,
+    pattern,
+    single_quoted,
+)
+from shellguard.languages.ir import (
+    NOTHING,
+    SOME_NUMBER,
+    SOMETHING,
+    call,
+    counted_loop,
+    integer,
+    perhaps,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node as Syntax
+
+    from shellguard.languages.ir import Node
+    from shellguard.model.values import Text
+
+_TOPIC: Node = ("name", "$_")
+_LISTS = {
+    *("array", "quoted_word_list", "fileglob_expression", "map_grep_expression", "list_expression"),
+    *("sort_expression", "parenthesized_expression", "array_deref_expression", "stub_expression"),
+}
+_LIST_FUNCTIONS = {"glob", "bsd_glob", "split", "keys", "values", "reverse", "readdir"}
+_OPENERS = {"open", "sysopen", "opendir"}
+_ARRAY_FUNCTIONS = {"push", "unshift", "shift", "pop", "splice", "scalar"}
+_PRINTERS = {"print", "say", "printf"}
+
+
+def lower(code: Text) -> Node:
+    return Perl(code).run()
+
+
+class Perl(Lowering):
+    package = "tree_sitter_perl"
+    sequences = frozenset(
+        {"expression_statement", "do_expression", "else", "phaser_statement", "indirect_object"}
+    )
+    ignored = frozenset(
+        {"comment", "pod", "heredoc_content", "use_statement", "use_version_statement"}
+        | {"data_section", "eof_marker", "attrlist", "prototype"}
+    )
+    hoisted = frozenset({"subroutine_declaration_statement"})
+
+    def prepare(self, root: Syntax) -> None:
+        starts = ["heredoc_token", "command_heredoc_token"]
+        self._heredocs = (
+            pair_heredocs(root, starts, "heredoc_content") if b"<<" in self.source else {}
+        )
+        self._arguments: Node = ("name", "@ARGV")
+
+    on_autoquoted_bareword = Lowering.constant
+    on_unary_expression = on_logical_not_expression = Lowering.unary
+    on_postinc_expression = on_preinc_expression = Lowering.increment
+    on_lowprec_logical_expression = on_relational_expression = Lowering.binary
+    on_localization_expression = on_refgen_expression = on_array_deref_expression = Lowering.first
+
+    def on_block(self, node: Syntax) -> Node:
+        return ("scope", self.block(node))
+
+    on_block_statement = on_block
+
+    def on_scalar(self, node: Syntax) -> Node:
+        (name,) = self.parts(node)[:1] or [node]
+        if inner := self.parts(name):
+            return self.lower(inner[0])  # `@$list`, `${$path}`
+        return ("name", self.text(node)[0] + self.text(name))
+
+    on_array = on_hash = on_scalar
+
+    def on_filehandle(self, node: Syntax) -> Node:
+        return ("name", self.text(node))
+
+    def on_bareword(self, node: Syntax) -> Node:
+        name = self.text(node)
+        is_plain = name.isupper() or "::" in name or not name.isascii()
+        return ("name", name) if is_plain else self._call(name, [])
+
+    def on_function(self, node: Syntax) -> Node:
+        name = self.text(node)
+        return ("name", name[1:]) if name.startswith("&") else self._call(name, [])
+
+    def on_number(self, node: Syntax) -> Node:
+        return integer(self.text(node))
+
+    def _interpolated(self, content: Syntax | None) -> Node:
+        if content is None:
+            return ("constant", "")
+        parts, at = [], content.start_byte
+        for part in content.named_children:
+            parts.append(("constant", self.between(at, part.start_byte)))
+            if part.type == "array":
+                parts.append(call("join", ("constant", " "), ("spread", self.lower(part))))
+            elif part.type != "heredoc_end":
+                parts.append(self.lower(part))
+            at = part.end_byte
+        return ("concat", [*parts, ("constant", self.between(at, content.end_byte))])
+
+    on_escaped_delimiter = Lowering.on_escape_sequence
+
+    def on_interpolated_string_literal(self, node: Syntax) -> Node:
+        return self._interpolated(node.child_by_field_name("content"))
+
+    def on_string_literal(self, node: Syntax) -> Node:
+        return single_quoted(self.spelled(node, "content"))
+
+    def on_command_string(self, node: Syntax) -> Node:
+        return call("%backticks", self.on_interpolated_string_literal(node))
+
+    def on_heredoc_token(self, node: Syntax) -> Node:
+        text = self._interpolated(self._heredocs.get(node.start_byte))
+        return call("%backticks", text) if node.type.startswith("command") else text
+
+    on_command_heredoc_token = on_heredoc_token
+
+    def on_quoted_word_list(self, node: Syntax) -> Node:
+        return ("list", [("constant", word) for word in self.spelled(node, "content").split()])
+
+    def on_fileglob_expression(self, node: Syntax) -> Node:
+        return call("glob", self.on_interpolated_string_literal(node))
+
+    def _lines(self, node: Syntax) -> Node:
+        if self.parts(node) and self.text(node) != "<ARGV>":
+            return call("%lines", self.first(node))
+        return call("%diamond", ("name", "@ARGV"), ("name", "$^I"))
+
+    def on_readline_expression(self, node: Syntax) -> Node:
+        return call("%slurp", self._lines(node))
+
+    def on_quoted_regexp(self, node: Syntax) -> Node:
+        content = node.child_by_field_name("content")
+        inside = [part for part in self.parts(content) if not part.type.startswith("escape")]
+        source = ("other", self.all(inside)) if inside else ("constant", self.text(content))
+        return pattern(source, self.spelled(node, "modifiers"))
+
+    def on_match_regexp(self, node: Syntax, subject: Node = _TOPIC) -> Node:
+        if node.type == "transliteration_expression":
+            return ("assign", subject, ("other", [subject]))
+        if node.type != "substitution_regexp":
+            is_literal = node.type == "match_regexp"
+            return call(
+                "%matches", subject, self.on_quoted_regexp(node) if is_literal else self.lower(node)
+            )
+        flags = self.spelled(node, "modifiers")
+        found = next((part for part in self.parts(node) if part.type == "replacement"), None)
+        new = (
+            call("%eval", ("constant", self.text(found)))
+            if "e" in flags
+            else self._interpolated(found)
+        )
+        result = call("%substitute", subject, self.on_quoted_regexp(node), new)
+        if "r" in flags:
+            return result
+        if subject[0] in ("assign", "declare"):  # `(my $new = $old) =~ s/a/b/`
+            return ("other", [("assign", subject[1], result)])
+        return ("other", [("assign", subject, result)])
+
+    on_substitution_regexp = on_transliteration_expression = on_match_regexp
+
+    def on_binary_expression(self, node: Syntax) -> Node:
+        sign, right = self.spelled(node, "operator"), node.child_by_field_name("right")
+        if sign in ("=~", "!~") and right:
+            test = self.on_match_regexp(right, self.field(node, "left"))
+            return test if sign == "=~" else ("not", test)
+        if sign in ("+", "==", "!=", ".."):
+            # These treat texts as numbers.
+            return call("%count", self.field(node, "left"), self.lower(right))
+        return self.binary(node)
+
+    on_equality_expression = on_binary_expression
+
+    def _items(self, nodes: list[Syntax], is_greedy: bool = False) -> list[Node]:
+        """The nodes in list context. With `is_greedy`, any call is taken to give a list."""
+        items: list[Node] = []
+        for node in nodes:
+            is_call = node.type.endswith("call_expression")
+            if node.type in ("list_expression", "parenthesized_expression", "stub_expression"):
+                items += self._items(self.parts(node), is_greedy)
+            elif node.type == "readline_expression":
+                items.append(("spread", self._lines(node)))
+            elif node.type in _LISTS or (
+                is_call and (is_greedy or self._name(node) in _LIST_FUNCTIONS)
+            ):
+                items.append(("spread", self.lower(node)))
+            else:
+                items.append(self.lower(node))
+        return items
+
+    def on_anonymous_array_expression(self, node: Syntax) -> Node:
+        return ("list", self._items(self.parts(node)))
+
+    on_list_expression = on_stub_expression = on_anonymous_array_expression
+
+    def on_parenthesized_expression(self, node: Syntax) -> Node:
+        return self.first(node)
+
+    def on_anonymous_hash_expression(self, node: Syntax) -> Node:
+        return call("%pair_up", self.on_list_expression(node))
+
+    def on_array_element_expression(self, node: Syntax) -> Node:
+        owner, key = self.parts(node)[0], self.parts(node)[-1]
+        if owner.type != "container_variable" or self.text(owner).startswith(("$$", "${$")):
+            return (
+                "index",
+                self.first(self.parts(owner)[0])
+                if owner.type == "container_variable"
+                else self.lower(owner),
+                self.lower(key),
+            )
+        sigil = "@" if node.type.startswith("array") else "%"
+        return ("index", ("name", sigil + self.text(owner)[1:].strip("{}")), self.lower(key))
+
+    on_hash_element_expression = on_array_element_expression
+
+    def _target(self, node: Syntax) -> Node:
+        if node.type == "localization_expression":
+            return self._target(self.parts(node)[0])
+        if node.type == "variable_declaration" and node.child_by_field_name("variable"):
+            return self.field(node, "variable")
+        if node.type in ("variable_declaration", "parenthesized_expression", "list_expression"):
+            parts = self.parts(node)
+            if len(parts) == 1 and parts[0].type == "list_expression":
+                parts = self.parts(parts[0])
+            return (
+                "list",
+                [("spread", self.lower(p)) if p.type == "array" else self.lower(p) for p in parts],
+            )
+        return self.lower(node)
+
+    def on_variable_declaration(self, node: Syntax) -> Node:
+        target = self._target(node)
+        empty = {"@": ("list", []), "%": ("map", [])}.get(
+            target[1][0] if target[0] == "name" else ""
+        )
+        return ("declare", target, empty or NOTHING)
+
+    def on_assignment_expression(self, node: Syntax) -> Node:
+        left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if self.spelled(node, "operator") != "=" or not (left and right):
+            return self.compound_assignment(node)
+        target = self._target(left)
+        sigil = "@" if target[0] == "list" else target[1][0] if target[0] == "name" else "$"
+        if sigil == "$":
+            value = SOME_NUMBER if right.type == "array" else self.lower(right)
+        else:
+            value = ("list", self._items([right], is_greedy=True))
+        kind = "declare" if self.text(left).startswith(("my", "state")) else "assign"
+        return (kind, target, call("%pair_up", value) if sigil == "%" else value)
+
+    def _name(self, node: Syntax) -> str:
+        name = self.text(node.child_by_field_name("function") or node.child(0))
+        return name.removeprefix("&").removeprefix("CORE::")
+
+    def on_function_call_expression(self, node: Syntax) -> Node:
+        function = node.child_by_field_name("function")
+        parts = [part for part in self.parts(node) if part != function]
+        while parts and parts[-1].type in ("list_expression", "parenthesized_expression"):
+            parts[-1:] = self.parts(parts[-1])
+        return self._call(self._name(node), [p for p in parts if p.type != "stub_expression"])
+
+    on_ambiguous_function_call_expression = on_function_call_expression
+    on_func0op_call_expression = on_func1op_call_expression = on_function_call_expression
+
+    def _call(self, name: str, parts: list[Syntax]) -> Node:
+        if name in _PRINTERS:
+            return self._print(name, parts)
+        if name in _OPENERS and parts:
+            opened = ("assign", self._target(parts[0]), call(name, *self._items(parts[1:])))
+            return ("other", [opened])
+        if name in ("chomp", "chop"):
+            value = self.lower(parts[0]) if parts else _TOPIC
+            target = value[1] if value[0] in ("assign", "declare") else value
+            return ("other", [value, ("assign", target, call(name, target))])
+        if name in _ARRAY_FUNCTIONS:
+            return call(
+                name, self.lower(parts[0]) if parts else self._arguments, *self._items(parts[1:])
+            )
+        if name == "split" and parts and parts[0].type == "match_regexp":
+            return call(name, self.on_quoted_regexp(parts[0]), *self._items(parts[1:]) or [_TOPIC])
+        return ("call", ("name", name), self._items(parts) or [_TOPIC], ())
+
+    def _print(self, name: str, parts: list[Syntax]) -> Node:
+        handle: Node = ("symbol", "%stdout")
+        if parts and parts[0].type == "indirect_object":
+            handle, parts = self.lower(parts[0]), parts[1:]
+        elif parts and self._name(parts[0]).isupper() and parts[0].type.startswith("ambiguous"):
+            # The grammar reads `print OUT "x"` as a call to OUT.
+            handle, parts = ("name", self._name(parts[0])), self.parts(parts[0])[1:] + parts[1:]
+        return call(name, handle, *self._items(parts) or [_TOPIC])
+
+    def on_method_call_expression(self, node: Syntax) -> Node:
+        invocant = node.child_by_field_name("invocant")
+        is_class = invocant and invocant.type == "bareword"
+        owner = ("name", self.text(invocant)) if is_class else self.lower(invocant)
+        args = self._items(node.children_by_field_name("arguments"))
+        return ("call", ("attribute", owner, self.spelled(node, "method")), args, ())
+
+    def on_coderef_call_expression(self, node: Syntax) -> Node:
+        return ("call", self.first(node), self._items(node.children_by_field_name("arguments")), ())
+
+    def on_anonymous_subroutine_expression(self, node: Syntax) -> Node:
+        outer, self._arguments = self._arguments, ("name", "@_")
+        signatures = [part for part in self.parts(node) if part.type == "signature"]
+        named = [self.first(part) for each in signatures for part in self.parts(each)]
+        body = ("block", [("declare", ("list", named), self._arguments), self.field(node, "body")])
+        self._arguments = outer
+        return ("function", [("spread", ("name", "@_"))], body, True)
+
+    def on_subroutine_declaration_statement(self, node: Syntax) -> Node:
+        return (
+            "assign",
+            ("global", self.spelled(node, "name")),
+            self.on_anonymous_subroutine_expression(node),
+        )
+
+    def on_map_grep_expression(self, node: Syntax) -> Node:
+        source = ("list", self._items(node.children_by_field_name("list"), is_greedy=True))
+        callback = ("function", [_TOPIC], self.field(node, "callback"), True)
+        return call("%map" if self.text(node).startswith("map") else "%select", source, callback)
+
+    def on_sort_expression(self, node: Syntax) -> Node:
+        return call("sort", ("list", self._items(node.children_by_field_name("list"))))
+
+    def on_eval_expression(self, node: Syntax) -> Node:
+        if self.parts(node) and self.parts(node)[0].type == "block":
+            return ("try", self.first(node), [NOTHING], NOTHING)
+        return call("%eval", self.first(node) if self.parts(node) else _TOPIC)
+
+    def on_do_expression(self, node: Syntax) -> Node:
+        kinds = [part.type for part in self.parts(node)]
+        if kinds in (["bareword"], ["number"]):
+            return SOMETHING
+        return self.first(node) if kinds == ["block"] else call("%source", self.first(node))
+
+    on_require_expression = on_do_expression
+
+    def _condition(self, node: Syntax) -> Node:
+        is_negated = any(child.type in ("unless", "until") for child in node.children)
+        test = self.field(node, "condition")
+        return ("not", test) if is_negated else test
+
+    def on_conditional_statement(self, node: Syntax) -> Node:
+        rest = next((part for part in self.parts(node) if part.type in ("elsif", "else")), None)
+        return ("if", self._condition(node), self.field(node, "block"), self.lower(rest))
+
+    on_elsif = on_conditional_statement
+
+    def on_conditional_expression(self, node: Syntax) -> Node:
+        return ("if", *(self.field(node, n) for n in ("condition", "consequent", "alternative")))
+
+    def on_postfix_conditional_expression(self, node: Syntax) -> Node:
+        return ("if", self._condition(node), self.first(node), NOTHING)
+
+    def on_loop_statement(self, node: Syntax) -> Node:
+        condition = node.child_by_field_name("condition")
+        body = ("block", self.all(part for part in self.parts(node) if part != condition))
+        target, source = _TOPIC, condition
+        while source and source.type == "parenthesized_expression" and self.parts(source):
+            source = self.parts(source)[0]
+        if source and source.type == "assignment_expression":
+            target, source = (
+                self._target(self.parts(source)[0]),
+                source.child_by_field_name("right"),
+            )
+        if source and (
+            source.type in ("readline_expression", "fileglob_expression")
+            or self._name(source) in ("readdir", "glob")
+        ):
+            return ("each", target, ("list", self._items([source])), body)
+        return ("while", ("other", [self._condition(node)]), body)
+
+    on_postfix_loop_expression = on_loop_statement
+
+    def on_for_statement(self, node: Syntax) -> Node:
+        variable, block = node.child_by_field_name("variable"), node.child_by_field_name("block")
+        source = ("list", self._items(node.children_by_field_name("list"), is_greedy=True))
+        target = self.lower(variable) if variable else _TOPIC
+        return ("scope", ("each", target, source, self.lower(block) if block else self.first(node)))
+
+    on_postfix_for_expression = on_for_statement
+
+    def on_cstyle_for_statement(self, node: Syntax) -> Node:
+        names = ("initialiser", "condition", "iterator", "block")
+        start, test, update, body = (self.field(node, name) for name in names)
+        return counted_loop(start, ("other", [test]), update, body)
+
+    def on_return_expression(self, node: Syntax) -> Node:
+        return ("jump", "return", self.first(node))
+
+    def on_loopex_expression(self, node: Syntax) -> Node:
+        jump = ("jump", "break" if self.text(node).startswith("last") else "continue", NOTHING)
+        return jump if self.text(node) == "next" else perhaps(jump)

@@ -1,0 +1,267 @@
+"""PHP. Names of functions and classes are put in lower case, as PHP ignores theirs."""
+
+from __future__ import annotations
+
+from shellguard.languages.frontends.trees import Lowering, single_quoted
+from shellguard.languages.ir import NOTHING, SOMETHING, call, counted_loop, integer, perhaps
+from shellguard.model.escapes import unescape
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node as Syntax
+
+    from shellguard.languages.ir import Node
+    from shellguard.model.values import Text
+
+
+def lower(code: Text) -> Node:
+    return Php(code).run()
+
+
+class Php(Lowering):
+    package = "tree_sitter_php"
+    function = "language_php"
+    sequences = frozenset(
+        {"expression_statement", "parenthesized_expression", "compound_statement", "colon_block"}
+        | {"error_suppression_expression", "sequence_expression", "declaration_list", "by_ref"}
+        | {"else_clause", "finally_clause", "const_declaration", "property_declaration"}
+    )
+    ignored = frozenset(
+        {"comment", "php_tag", "php_end_tag", "text", "text_interpolation", "visibility_modifier"}
+        | {"namespace_use_declaration", "attribute_list", "empty_statement"}
+    )
+    hoisted = frozenset({"function_definition", "class_declaration"})
+
+    on_string_content = on_nowdoc_string = Lowering.constant
+    on_binary_expression = Lowering.binary
+    on_augmented_assignment_expression = Lowering.compound_assignment
+    on_unary_op_expression = Lowering.unary
+    on_update_expression = Lowering.increment
+
+    def on_variable_name(self, node: Syntax) -> Node:
+        return ("name", "this" if self.text(node) == "$this" else self.text(node))
+
+    def on_dynamic_variable_name(self, node: Syntax) -> Node:
+        inner = self.parts(node)[0]
+        return (
+            ("name", "$" + self.text(inner))
+            if inner.type == "name"
+            else ("other", [self.lower(inner)])
+        )
+
+    def on_name(self, node: Syntax) -> Node:
+        return ("name", self.text(node).rpartition("\\")[2].lower())
+
+    on_qualified_name = on_name
+
+    def on_relative_scope(self, node: Syntax) -> Node:
+        return call("%super") if self.text(node) == "parent" else ("name", "this")
+
+    def on_boolean(self, node: Syntax) -> Node:
+        return ("constant", {"true": True, "false": False}.get(self.text(node).lower()))
+
+    on_null = on_boolean
+
+    def on_integer(self, node: Syntax) -> Node:
+        return integer(self.text(node))
+
+    def on_string(self, node: Syntax) -> Node:
+        return single_quoted("".join(map(self.text, node.named_children)))
+
+    def on_escape_sequence(self, node: Syntax) -> Node:
+        text = self.text(node)
+        return ("constant", text[1] if text[1:] in ("$", "`") else unescape(text))
+
+    def on_encapsed_string(self, node: Syntax) -> Node:
+        parts, at = [], None
+        for part in node.named_children:
+            # A heredoc's line ends lie between its nodes.
+            parts += (
+                [("constant", "\n" * self.source.count(b"\n", at, part.start_byte))] if at else []
+            )
+            parts.append(self.lower(part))
+            at = part.end_byte
+        return ("concat", parts)
+
+    on_heredoc_body = on_nowdoc_body = on_encapsed_string
+
+    def on_heredoc(self, node: Syntax) -> Node:
+        return call("%trim", self.field(node, "value"))
+
+    on_nowdoc = on_heredoc
+
+    def on_shell_command_expression(self, node: Syntax) -> Node:
+        return call("%backticks", self.on_encapsed_string(node))
+
+    def on_cast_expression(self, node: Syntax) -> Node:
+        value = self.field(node, "value")
+        return value if self.spelled(node, "type") in ("string", "array") else ("other", [value])
+
+    def on_array_creation_expression(self, node: Syntax) -> Node:
+        rows = [self.all(self.parts(element)) for element in self.parts(node)]
+        if all(len(row) == 1 for row in rows):
+            return ("list", [row[0] for row in rows])
+        return ("map", [(row[0] if row[1:] else SOMETHING, row[-1]) for row in rows if row])
+
+    def on_list_literal(self, node: Syntax) -> Node:
+        targets = self.all(self.parts(node))
+        if "=>" in self.text(node):
+            return ("map", list(zip(targets[::2], targets[1::2], strict=False)))
+        return ("list", targets)
+
+    def on_variadic_unpacking(self, node: Syntax) -> Node:
+        return ("spread", self.first(node))
+
+    def on_subscript_expression(self, node: Syntax) -> Node:
+        owner, *key = self.parts(node)
+        is_bare = key and key[0].type == "name"  # "$row[name]"
+        return ("index", self.lower(owner), SOMETHING if is_bare or not key else self.lower(key[0]))
+
+    def on_member_access_expression(self, node: Syntax) -> Node:
+        owner, *_, name = self.parts(node)
+        return ("attribute", self.lower(owner), self.text(name).lstrip("$").lower())
+
+    on_nullsafe_member_access_expression = on_member_access_expression
+    on_class_constant_access_expression = on_scoped_property_access_expression = (
+        on_member_access_expression
+    )
+
+    def _call(self, callee: Node, arguments: Syntax | None) -> Node:
+        args, keywords = [], []
+        for part in self.parts(arguments):
+            value = self.lower(self.parts(part)[-1]) if self.parts(part) else SOMETHING
+            if name := self.spelled(part, "name"):
+                keywords.append((name, value))
+            else:
+                args.append(value)
+        if callee == ("name", "define") and len(args) == 2 and args[0][0] == "constant":
+            return ("assign", ("global", str(args[0][1]).lower()), args[1])
+        return ("call", callee, args, keywords)
+
+    def on_function_call_expression(self, node: Syntax) -> Node:
+        return self._call(self.field(node, "function"), node.child_by_field_name("arguments"))
+
+    def on_member_call_expression(self, node: Syntax) -> Node:
+        callee = ("attribute", self.first(node), self.spelled(node, "name").lower())
+        return self._call(callee, node.child_by_field_name("arguments"))
+
+    on_nullsafe_member_call_expression = on_scoped_call_expression = on_member_call_expression
+
+    def on_object_creation_expression(self, node: Syntax) -> Node:
+        return self._call(
+            self.first(node), next((p for p in self.parts(node) if p.type == "arguments"), None)
+        )
+
+    def on_assignment_expression(self, node: Syntax) -> Node:
+        return ("assign", self.field(node, "left"), self.field(node, "right"))
+
+    on_reference_assignment_expression = on_assignment_expression
+
+    def on_const_element(self, node: Syntax) -> Node:
+        name, *value = self.parts(node)
+        target = ("name", self.text(name).lstrip("$").lower())
+        return ("assign", target, self.lower(value[0]) if value else NOTHING)
+
+    on_property_element = on_const_element
+
+    def on_global_declaration(self, node: Syntax) -> Node:
+        return ("share", [self.text(part) for part in self.parts(node)])
+
+    def on_echo_statement(self, node: Syntax) -> Node:
+        todo = self.parts(node)
+        for part in todo:
+            todo += self.parts(part) if part.type == "sequence_expression" else []
+        return call("echo", *self.all(part for part in todo if part.type != "sequence_expression"))
+
+    on_print_intrinsic = on_echo_statement
+
+    def on_include_expression(self, node: Syntax) -> Node:
+        return call("%source", self.first(node))
+
+    on_include_once_expression = on_require_expression = on_include_expression
+    on_require_once_expression = on_include_expression
+
+    def on_conditional_expression(self, node: Syntax) -> Node:
+        test, otherwise = self.field(node, "condition"), self.field(node, "alternative")
+        if not node.child_by_field_name("body"):
+            return ("or", test, otherwise)
+        return ("if", test, self.field(node, "body"), otherwise)
+
+    def on_if_statement(self, node: Syntax) -> Node:
+        result = NOTHING
+        for clause in reversed([node, *node.children_by_field_name("alternative")]):
+            body = self.field(clause, "body")
+            result = (
+                body
+                if clause.type == "else_clause"
+                else ("if", self.field(clause, "condition"), body, result)
+            )
+        return result
+
+    def on_case_statement(self, node: Syntax) -> Node:
+        return perhaps(self.block(node))
+
+    on_default_statement = on_case_statement
+
+    def on_foreach_statement(self, node: Syntax) -> Node:
+        source, target, *body = self.parts(node)
+        is_pair = target.type == "pair"
+        names = ("list", self.all(self.parts(target))) if is_pair else self.lower(target)
+        items = call("%pairs" if is_pair else "%values", self.lower(source))
+        return ("each", names, items, ("block", self.all(body)))
+
+    def on_for_statement(self, node: Syntax) -> Node:
+        body = ("block", self.all(p for p in node.children_by_field_name("body") if p.is_named))
+        return counted_loop(
+            *(self.field(node, n) for n in ("initialize", "condition", "update")), body=body
+        )
+
+    def on_while_statement(self, node: Syntax) -> Node:
+        return ("while", SOMETHING, self.block(node))
+
+    on_do_statement = on_while_statement
+
+    def on_try_statement(self, node: Syntax) -> Node:
+        parts = self.parts(node)
+        handlers = [self.field(part, "body") for part in parts if part.type == "catch_clause"]
+        final = self.all(part for part in parts if part.type == "finally_clause")
+        return ("try", self.field(node, "body"), handlers, ("block", final))
+
+    def on_return_statement(self, node: Syntax) -> Node:
+        return ("jump", "return", self.first(node))
+
+    def on_break_statement(self, node: Syntax) -> Node:
+        jump = ("jump", node.type.partition("_")[0], NOTHING)
+        return perhaps(jump) if self.parts(node) else jump
+
+    on_continue_statement = on_break_statement
+
+    def on_simple_parameter(self, node: Syntax) -> Node:
+        target, default = self.field(node, "name"), node.child_by_field_name("default_value")
+        if node.type == "variadic_parameter":
+            return ("spread", target)
+        return ("default", target, self.lower(default)) if default else target
+
+    on_variadic_parameter = on_property_promotion_parameter = on_simple_parameter
+
+    def on_anonymous_function(self, node: Syntax) -> Node:
+        parameters = self.all(self.parts(node.child_by_field_name("parameters")))
+        uses = [part for part in self.parts(node) if part.type == "anonymous_function_use_clause"]
+        shared = [self.text(p)[1:] for use in uses for p in self.parts(use) if p.type == "by_ref"]
+        return (
+            "function",
+            parameters,
+            ("block", [("share", shared), self.field(node, "body")]),
+            False,
+        )
+
+    on_arrow_function = on_anonymous_function
+
+    def on_function_definition(self, node: Syntax) -> Node:
+        return ("assign", self.field(node, "name"), self.on_anonymous_function(node))
+
+    on_method_declaration = on_function_definition
+
+    def on_class_declaration(self, node: Syntax) -> Node:
+        bases = [self.first(part) for part in self.parts(node) if part.type == "base_clause"]
+        return ("assign", self.field(node, "name"), ("class", bases, self.field(node, "body")))

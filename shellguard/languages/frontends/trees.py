@@ -1,0 +1,151 @@
+"""What the front ends that use tree-sitter share: safe parsing, and dispatch on node kinds."""
+
+from __future__ import annotations
+
+from shellguard import treesitter
+from shellguard.languages.ir import NOTHING, call
+from shellguard.model.effects import Unparsable
+from shellguard.model.escapes import unescape
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+
+    from tree_sitter import Node as Syntax
+
+    from shellguard.languages.ir import Node
+    from shellguard.model.values import Text
+
+# The scanners index C tables by character, so they see every byte past ASCII as a letter. That
+# keeps the offsets, and lets a hole stand wherever a name can.
+_MASK = b" " + bytes(range(1, 128)) + b"x" * 128
+_SIGNS = {"===": "==", "eq": "==", "!==": "!=", "ne": "!=", "<>": "!="}
+_LOGIC = {"&&": "and", "and": "and", "||": "or", "or": "or", "??": "or", "//": "or"}
+
+
+class Lowering:
+    """Has a method `on_KIND` for each kind of node that it understands.
+
+    The parts of any other kind still run, and its value is unknown.
+    """
+
+    package = ""
+    function = "language"
+    sequences: frozenset[str] = frozenset()
+    """Kinds whose children simply run in turn."""
+    ignored: frozenset[str] = frozenset({"comment"})
+    hoisted: frozenset[str] = frozenset()
+    """Definitions that hold from the start of their block."""
+
+    def __init__(self, code: Text) -> None:
+        self.source = code.encode(errors="surrogatepass") + b"\n"
+
+    def run(self) -> Node:
+        root = treesitter.parse(self.package, self.source.translate(_MASK), self.function)
+        if root.has_error:
+            fault = next((n for n in descendants(root) if n.is_error or n.is_missing), root)
+            line = self.source.count(b"\n", 0, fault.start_byte) + 1
+            raise Unparsable(f"syntax error on line {line}")
+        self.prepare(root)
+        return self.block(root)
+
+    def prepare(self, root: Syntax) -> None:
+        """Look over the whole tree first."""
+
+    def text(self, node: Syntax | None) -> Text:
+        return self.between(node.start_byte, node.end_byte) if node else ""
+
+    def between(self, start: int, end: int) -> Text:
+        return self.source[start:end].decode(errors="replace")
+
+    def parts(self, node: Syntax | None) -> list[Syntax]:
+        return (
+            [part for part in node.named_children if part.type not in self.ignored] if node else []
+        )
+
+    def lower(self, node: Syntax | None) -> Node:
+        if node is None or node.type in self.ignored:
+            return NOTHING
+        if handler := getattr(self, f"on_{node.type}", None):
+            lowered: Node = handler(node)
+            return lowered
+        if node.type in self.sequences:
+            return self.block(node)
+        return ("other", self.all(self.parts(node)))
+
+    def all(self, nodes: Iterable[Syntax | None]) -> list[Node]:
+        return [self.lower(node) for node in nodes]
+
+    def field(self, node: Syntax, name: str) -> Node:
+        return self.lower(node.child_by_field_name(name))
+
+    def spelled(self, node: Syntax, name: str) -> Text:
+        return self.text(node.child_by_field_name(name))
+
+    def first(self, node: Syntax) -> Node:
+        return self.lower(next(iter(self.parts(node)), None))
+
+    def block(self, node: Syntax) -> Node:
+        nodes = self.all(sorted(self.parts(node), key=lambda part: part.type not in self.hoisted))
+        return nodes[0] if len(nodes) == 1 and nodes[0][0] != "name" else ("block", nodes)
+
+    def constant(self, node: Syntax) -> Node:
+        return ("constant", self.text(node))
+
+    def on_escape_sequence(self, node: Syntax) -> Node:
+        text = self.text(node).replace("{", "").replace("}", "")
+        decoded = unescape(text)
+        return ("constant", self.text(node)[1:].strip("\n") if decoded == text else decoded)
+
+    def operation(self, sign: str, left: Node, right: Node) -> Node:
+        sign = _SIGNS.get(sign, sign)
+        if sign in _LOGIC:
+            return (_LOGIC[sign], left, right)
+        if sign == ".":
+            return ("concat", [left, right])
+        if sign == "!=":
+            return ("not", ("operator", "==", left, right))
+        return ("operator", sign, left, right)
+
+    def binary(self, node: Syntax) -> Node:
+        sign = self.spelled(node, "operator")
+        return self.operation(sign, self.field(node, "left"), self.field(node, "right"))
+
+    def compound_assignment(self, node: Syntax) -> Node:
+        target, sign = self.field(node, "left"), self.spelled(node, "operator")[:-1]
+        return ("assign", target, self.operation(sign, target, self.field(node, "right")))
+
+    def unary(self, node: Syntax) -> Node:
+        sign, operand = self.text(node.children[0]), self.lower(self.parts(node)[-1])
+        if sign == "-":
+            return ("operator", "-", ("constant", 0), operand)
+        return ("not", operand) if sign in ("!", "not") else ("other", [operand])
+
+    def increment(self, node: Syntax) -> Node:
+        target = self.first(node)
+        return ("assign", target, call("%count", target))
+
+
+def descendants(root: Syntax) -> Iterator[Syntax]:
+    """Every node, in the order of the source."""
+    todo = [root]
+    while todo:
+        yield (node := todo.pop())
+        todo += reversed(node.children)
+
+
+def pair_heredocs(root: Syntax, starts: Sequence[str], body: str) -> dict[int, Syntax]:
+    """Each heredoc's body, by where its marker starts."""
+    nodes = [node for node in descendants(root) if node.type == body or node.type in starts]
+    markers = [node.start_byte for node in nodes if node.type != body]
+    return dict(zip(markers, [node for node in nodes if node.type == body], strict=False))
+
+
+def single_quoted(text: Text) -> Node:
+    return ("constant", "\\".join(part.replace("\\'", "'") for part in text.split("\\\\")))
+
+
+def pattern(source: Node, flags: str) -> Node:
+    if not set(flags) <= set("igur"):
+        source = ("other", [source])
+    return call("%pattern", ("concat", [("constant", "(?i)" * ("i" in flags)), source]))
