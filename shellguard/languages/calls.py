@@ -21,7 +21,17 @@ from shellguard.languages.objects import (
     texts,
 )
 from shellguard.languages.state import JUMPS, Scope, widened
-from shellguard.model.values import ANY, FETCHED, NAME, NUMBER, UNKNOWN, Stream, Text, Value
+from shellguard.model.values import (
+    ANY,
+    FETCHED,
+    NAME,
+    NUMBER,
+    UNKNOWN,
+    Stream,
+    Text,
+    Value,
+    is_known,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,7 +129,7 @@ def call(m: Machine, callee: Thing, args: list[Thing], keywords: Keywords) -> Th
     if len(callee) == 1:
         return _call(m, callee[0], args, keywords)
     m.spend(len(callee))
-    return m.either([lambda one=one: _call(m, one, args, keywords) for one in callee])  # type: ignore[misc]
+    return m.either([lambda one=one: _call(m, one, args, keywords) for one in callee])
 
 
 def _call(m: Machine, one: object, args: list[Thing], keywords: Keywords) -> Thing:
@@ -138,9 +148,9 @@ def _call(m: Machine, one: object, args: list[Thing], keywords: Keywords) -> Thi
         entry = _data_method(m, one, args)
     if entry is None:
         return _unknown(m, one.name, args, keywords)
-    if not one.bound and f"*.{one.name.rpartition('.')[2]}" in m.library.calls:
-        if one.name not in m.library.calls:
-            args = [FOREIGN, *args]  # `*.name` is a method, and this is its unknown receiver
+    owner, _, last = one.name.rpartition(".")
+    if not one.bound and entry is m.library.calls.get(f"*.{last}"):
+        args = [(Symbol(owner),), *args]  # `*.name` is a method, and this is its receiver
     return perform(m, one.name, entry, [*one.bound, *args], keywords)
 
 
@@ -240,10 +250,16 @@ def _invoke(m: Machine, function: Function, args: list[Thing], keywords: Keyword
     body = function.node[1]
     active = [frame for frame in m.frames if frame.body is body]
     if active:
-        if len(active) > (MAX_RECURSION if m.is_precise else 1) or active[-1].args == args:
+        # Going deeper pays while it follows known names, as down a tree on the disk.
+        names = [text_of(one) for arg in args for one in arg if isinstance(one, str | Tagged)]
+        is_concrete = m.is_precise and all(map(is_known, names))
+        limit = MAX_RECURSION if is_concrete else 1
+        if len(active) > limit or active[-1].args == args:
             return UNKNOWN
-        if len(active) == MAX_RECURSION or not m.is_precise:
-            args = [widened(old, new) for old, new in zip(active[-1].args, args, strict=False)]
+        if len(active) == limit:
+            args = [
+                widened(old, new) for old, new in zip(active[-1].args, args, strict=False)
+            ] + args[len(active[-1].args) :]
     if m.is_precise:
         return _enter(m, function, args, keywords)
     # Otherwise helpers that each call the next twice would take exponential time.

@@ -10,7 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellguard.model.context import Context
 
-_TOKEN = r"""(?sx) --[^\n]* | /\*.*?(?:\*/|\Z) | '[^']*'? | "[^"]*"? | `[^`]*`? | [^\s;(),='"`/-]+ | \S"""
+_TOKEN = r"""(?sx) --[^\n]* | /\*.*?(?:\*/|\Z)
+    | '[^']*'? | "[^"]*"? | `[^`]*`? | [^\s;(),='"`/-]+ | \S"""
 _WORD = r"""'([^']*)'?|"([^"]*)"?|(\S+)"""
 _READING = {"select", "values", "explain", "with", "detach", "attach", "pragma"}
 _NEUTRAL = {"begin", "commit", "end", "rollback", "savepoint", "release"}

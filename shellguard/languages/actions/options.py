@@ -24,12 +24,15 @@ def parse(call: Call) -> Thing:
     """(parser, arguments). An option may be its default or the word after it; an operand, any."""
     m = call.m
     words = [w.replace(WORDS, ANY) for w in (call.paths(1) if call[1] else m.argv[1:])]
-    options = [one for (one,) in members.elements(m, m.answers.get("options", ()))[0]]
+    options = [
+        one
+        for one in merge(members.elements(m, m.answers.get("options", ()))[0])
+        if isinstance(one, Table)
+    ]
     found = Table({}, "object", born=m.branch)
     taken: set[str] = set()
     operands = []
     for option in options:
-        assert isinstance(option, Table)
         names = [texts(name)[0] for name in members.elements(m, option.slots["%names"])[0]] or [""]
         m.spend(len(words))
         if not names[0].startswith("-"):
@@ -39,7 +42,7 @@ def parse(call: Call) -> Thing:
         if texts(option.slots.get("action", ("store",)))[0] not in ("store", "append"):
             found.slots[name.replace("-", "_")] = EITHER
             continue
-        given = [b for a, b in zip(words, words[1:], strict=False) if a in names or a == ANY]
+        given = [word for at, word in enumerate(words[1:]) if words[at] in (*names, ANY)]
         given += [word.partition("=")[2] for word in words if word.partition("=")[0] in names]
         taken.update(given)
         found.slots[name.replace("-", "_")] = _value(call, option, [word for word in given if word])

@@ -105,7 +105,8 @@ def _children(call: Call, stdin: Stream | None) -> list[Context]:
     env: dict[str, Value | None] = {
         str(name): texts(value) for table in tables for name, value in table.slots.items()
     }
-    if given := call.option("input") or call.option("stdin") or call.option("stdin_data"):
+    opened = tuple(one for one in call.option("stdin") if isinstance(one, File))
+    if given := call.option("input") or call.option("stdin_data") or opened:
         source = given[0].source if isinstance(given[0], File) else Stream(texts(given))
         stdin = source or UNKNOWN_STREAM
     folders = texts(call.option("cwd") or call.option("chdir")) or ("",)

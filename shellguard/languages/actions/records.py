@@ -16,7 +16,7 @@ _MODES = {"+>>": "a+", "+>": "w+", "+<": "r+", ">>": "a", ">": "w", "<": "r"}
 
 
 def open_by_sigil(call: Call) -> Thing:
-    """(sigil, path), (sigil, command's word...), or one text with both. With `once`, it stays open."""
+    """(sigil, path or command), or one text with both. With `once`, it stays open."""
     key = ("open", call[0], call[1])
     if not (call.entry.get("once") and key in call.m.answers):
         call.m.answers[key] = merge([_open(call, spec.strip()) for spec in call.texts(0)])
@@ -25,7 +25,7 @@ def open_by_sigil(call: Call) -> Thing:
 
 def _open(call: Call, spec: Text) -> Thing:
     m, rest = call.m, call.args[1:]
-    if spec.startswith("|") or spec.endswith("|") or spec.startswith("-|"):
+    if spec.startswith(("|", "-|")) or spec.endswith("|"):
         entry = {"shell": "if alone"}
         return (
             processes.start_pipe(calls.Call(m, call.name, entry, rest or [(spec.strip("|"),)], {})),
@@ -108,7 +108,7 @@ def array(call: Call) -> Thing:
 
 
 def diamond(call: Call) -> Thing:
-    """(paths, the backup's suffix if they are edited in place): their lines, as Perl's `<>` reads."""
+    """(paths, the backup's suffix if edited in place): their lines, as Perl's `<>` reads."""
     m = call.m
     if not any(isinstance(one, Items) and one.items for one in call[0]):
         return calls.call(m, m.on_symbol("%lines"), [processes.stdin(call)], {})

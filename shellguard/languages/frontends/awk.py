@@ -21,9 +21,20 @@ _RECORD: Node = ("name", "$0")
 _ASSIGNMENTS = ("=", "+=", "-=", "*=", "/=", "%=", "^=", "**=")
 _POWERS = {
     **dict.fromkeys(_ASSIGNMENTS, 1),
-    "?": 2, "||": 3, "&&": 4, "in": 5, "~": 6, "!~": 6,
+    "?": 2,
+    "||": 3,
+    "&&": 4,
+    "in": 5,
+    "~": 6,
+    "!~": 6,
     **dict.fromkeys(("<", "<=", ">", ">=", "==", "!=", "|", "|&"), 7),
-    "+": 9, "-": 9, "*": 10, "/": 10, "%": 10, "^": 12, "**": 12,
+    "+": 9,
+    "-": 9,
+    "*": 10,
+    "/": 10,
+    "%": 10,
+    "^": 12,
+    "**": 12,
 }
 _CONCATENATION, _UNARY = 8, 11
 _BUILT_IN = ("system", "sprintf", "close", "length", "substr", "split", "sub", "gsub", "match")
@@ -84,7 +95,7 @@ class _Parser:
         records = ("each", _RECORD, call("%records", ("name", "FILENAME")), ("block", parts[""]))
         main = [("each", ("name", "FILENAME"), files, records)] if parts[""] or parts["END"] else []
         # `exit` goes on to END.
-        body = ("try", ("block", [*parts["BEGIN"], *main]), [], ("block", parts["END"]))
+        body: Node = ("try", ("block", [*parts["BEGIN"], *main]), [], ("block", parts["END"]))
         return ("block", [call("%start"), *functions, body])
 
     def rule(self) -> Node:

@@ -238,7 +238,7 @@ class Perl(Lowering):
 
     def on_variable_declaration(self, node: Syntax) -> Node:
         target = self._target(node)
-        empty = {"@": ("list", []), "%": ("map", [])}.get(
+        empty: Node | None = {"@": ("list", []), "%": ("map", [])}.get(
             target[1][0] if target[0] == "name" else ""
         )
         return ("declare", target, empty or NOTHING)
@@ -257,7 +257,7 @@ class Perl(Lowering):
         return (kind, target, call("%pair_up", value) if sigil == "%" else value)
 
     def _name(self, node: Syntax) -> str:
-        name = self.text(node.child_by_field_name("function") or node.child(0))
+        name = self.text(node.child_by_field_name("function") or next(iter(node.children), node))
         return name.removeprefix("&").removeprefix("CORE::")
 
     def on_function_call_expression(self, node: Syntax) -> Node:
@@ -292,6 +292,8 @@ class Perl(Lowering):
         handle: Node = ("symbol", "%stdout")
         if parts and parts[0].type == "indirect_object":
             handle, parts = self.lower(parts[0]), parts[1:]
+        elif len(parts) == 1 and parts[0].type == "bareword":
+            handle, parts = ("name", self.text(parts[0])), []
         elif parts and self._name(parts[0]).isupper() and parts[0].type.startswith("ambiguous"):
             # The grammar reads `print OUT "x"` as a call to OUT.
             handle, parts = ("name", self._name(parts[0])), self.parts(parts[0])[1:] + parts[1:]

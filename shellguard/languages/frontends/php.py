@@ -73,7 +73,8 @@ class Php(Lowering):
         return ("constant", text[1] if text[1:] in ("$", "`") else unescape(text))
 
     def on_encapsed_string(self, node: Syntax) -> Node:
-        parts, at = [], None
+        parts: list[Node] = []
+        at = None
         for part in node.named_children:
             # A heredoc's line ends lie between its nodes.
             parts += (
@@ -134,8 +135,9 @@ class Php(Lowering):
                 keywords.append((name, value))
             else:
                 args.append(value)
-        if callee == ("name", "define") and len(args) == 2 and args[0][0] == "constant":
-            return ("assign", ("global", str(args[0][1]).lower()), args[1])
+        if callee == ("name", "define") and len(args) == 2:
+            name = self.text(self.parts(arguments)[0]).strip("'\"")
+            return ("assign", ("global", name.lower()), args[1])
         return ("call", callee, args, keywords)
 
     def on_function_call_expression(self, node: Syntax) -> Node:
@@ -212,9 +214,8 @@ class Php(Lowering):
 
     def on_for_statement(self, node: Syntax) -> Node:
         body = ("block", self.all(p for p in node.children_by_field_name("body") if p.is_named))
-        return counted_loop(
-            *(self.field(node, n) for n in ("initialize", "condition", "update")), body=body
-        )
+        start, test, update = (self.field(node, n) for n in ("initialize", "condition", "update"))
+        return counted_loop(start, test, update, body)
 
     def on_while_statement(self, node: Syntax) -> Node:
         return ("while", SOMETHING, self.block(node))

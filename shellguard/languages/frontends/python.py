@@ -20,8 +20,19 @@ if TYPE_CHECKING:
 _LETTERS = "".join(chr(0x10450 + at) for at in range(len(HOLES)))
 _HIDE, _RESTORE = str.maketrans(HOLES, _LETTERS), str.maketrans(_LETTERS, HOLES)
 _SIGNS = {
-    "Add": "+", "Sub": "-", "Mult": "*", "Div": "/", "Mod": "%", "BitOr": "|", "In": "in",
-    "Eq": "==", "Is": "==", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">=",
+    "Add": "+",
+    "Sub": "-",
+    "Mult": "*",
+    "Div": "/",
+    "Mod": "%",
+    "BitOr": "|",
+    "In": "in",
+    "Eq": "==",
+    "Is": "==",
+    "Lt": "<",
+    "LtE": "<=",
+    "Gt": ">",
+    "GtE": ">=",
 }
 _NEGATED = {"NotEq": "==", "IsNot": "==", "NotIn": "in"}
 _SILENCE = ("ignore", None, Warning, None, 0)
