@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 MAX_SHOWN = 5
 EXCERPT_WIDTH = 100
+MAX_MASKED = 1_000_000
+"""Analysis refuses a longer command, so no finding points past this."""
 
 FAILED = "shellguard failed:"
 RECOVERY = (
@@ -28,7 +30,7 @@ def printable(text: str) -> str:
 
 def explain(verdict: Verdict, command: str, *, is_asking: bool = False) -> str:
     """The reason for a verdict. Its first line stands alone. `command` is "" for a file tool."""
-    command = credentials.mask(command)
+    command = credentials.mask(command[:MAX_MASKED])
     findings = list({(f.code, f.message): f for f in verdict.findings}.values())
     lines = []
     marked = None

@@ -31,7 +31,7 @@ _WORD = rf"\b(?!{_PLACEHOLDER}\d*\b)\w+"
 _WORD_TAIL = rf"\b(?!{_PLACEHOLDER})\d*[^\W\d](\w{{3,}})"
 # What is left of `p@ss-w0rd!` once its words are replaced.
 _MARKS = r"[^\w\s'\"`;&|<>(){}\[\]$\\]"
-_REMAINS = rf"({_MARKS}*{_PLACEHOLDER}\d*(?:[^\w\s'\"]+{_PLACEHOLDER}\d*)*{_MARKS}*)"
+_REMAINS = rf"(?<!\w)({_MARKS}*{_PLACEHOLDER}\d*(?:[^\w\s'\"]+{_PLACEHOLDER}\d*)*{_MARKS}*)(?!\w)"
 _COMMON = """then fi do done case esac until function cd export local EOF const let var require fs
 os sys re json shutil pathlib Path subprocess path join read write read_text write_text w utf"""
 _OPTIONS = r"(?<!\S)-([a-zA-Z]{1,3})(?!\S)"

@@ -13,7 +13,7 @@ from pathlib import Path
 from shellguard import deadline, hook, hosts
 from shellguard.filesystem import FileSystem
 from shellguard.rules import worktrees
-from shellguard.wiring import launcher, matrix, resident, settings
+from shellguard.wiring import launcher, matrix, resident, settings, switches
 from shellguard.wiring.layouts import CLAUDE, CODEX, Layout, Place
 from shellguard.wiring.problems import Problem
 from shellguard.wiring.settings import Hook
@@ -80,7 +80,8 @@ class Diagnosis:
         # Nothing is credited to a client that is not known to have `onFailure`.
         knows = layout is not CLAUDE or (self.version or ()) >= ON_FAILURE_SINCE
         self.rows = [matrix.run(each, place, knows) for each in self.hooks]
-        self.problems = [*self._in_files(), *self._in_switches(), *self._in_worktrees()]
+        self.problems = [*self._in_files(), *switches.find(layout, place, self.hooks)]
+        self.problems += self._in_worktrees()
         for each, rows in zip(self.hooks, self.rows, strict=True):
             self.problems += [*self._in_hook(each), *self._in_rows(each, rows)]
         self.problems = list(dict.fromkeys(self.problems))
@@ -108,27 +109,6 @@ class Diagnosis:
         if not self.hooks:
             message = f"No settings that {title} reads here run shellguard."
             yield Problem("not-wired", message, f"Run {self._init()}.", True)
-
-    def _in_switches(self) -> Iterator[Problem]:
-        """A switch in the strongest file that has one counts. Managed hooks heed only their own."""
-        is_managed = any(self._scopes[each.path] == "managed" for each in self.hooks)
-        managed = [file for file in self._files if self._scopes[file.path] == "managed"]
-        files = [file for file in (managed if is_managed else self._files) if not file.flaws()]
-        deciding = next((file for file in files if file.disables_hooks() is not None), None)
-        if deciding and deciding.disables_hooks():
-            key = "disableAllHooks" if "disableAllHooks" in deciding.data else "hooksConfig.enabled"
-            message = f"{key} in {self.place.short(deciding.path)} switches every hook off."
-            yield Problem("hooks-disabled", message, "Remove that key.", True)
-        for file in [] if is_managed else managed:
-            if file.data.get("allowManagedHooksOnly"):
-                message = f"allowManagedHooksOnly in {file.path} shuts shellguard's hook out."
-                fix = "Ask your administrator to put the hook in that file."
-                yield Problem("hooks-disabled", message, fix, True)
-        for file in self._files:
-            names = settings.lookup(file.data, ["hooksConfig", "disabled"])
-            if isinstance(names, list) and any(each.command in names for each in self.hooks):
-                message = f"hooksConfig.disabled in {self.place.short(file.path)} lists the hook."
-                yield Problem("hooks-disabled", message, "Remove it from that list.", True)
 
     def _in_worktrees(self) -> Iterator[Problem]:
         is_shared = (self.version or ()) >= SHARES_LOCAL_SINCE

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from shellguard import locations
 from shellguard.filesystem import FileSystem
+from shellguard.model import paths
 from shellguard.rules import worktrees
 
 SYSTEM_ROOT_VARIABLE = "SHELLGUARD_SYSTEM_ROOT"
@@ -48,10 +49,7 @@ class Place:
 
     def short(self, path: Path) -> str:
         """A path as people write it: relative to the project, or under `~`."""
-        for folder, mark in ((self.project, ""), (self.home, "~/")):
-            if path.is_relative_to(folder) and path != folder:
-                return f"{mark}{path.relative_to(folder)}"
-        return str(path)
+        return paths.abbreviate(str(path), str(self.project), str(self.home))
 
 
 @dataclass(frozen=True, kw_only=True)

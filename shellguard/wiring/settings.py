@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from shellguard.wiring.layouts import CLAUDE, Layout, Place
+from shellguard.wiring.layouts import CLAUDE, CODEX, Layout, Place
 
 _STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
@@ -143,6 +143,9 @@ class Settings:
                 found.append(f"permissions.defaultMode must be one of {', '.join(_MODES)}")
         elif self.has_byte_order_mark:
             found.append("it starts with a byte order mark; save it as plain UTF-8")
+        if self.layout is CODEX:
+            known = ("hooks", "description")
+            found += [f"the key {key!r} is unknown" for key in self.data if key not in known]
         events = self.data.get("hooks")
         for event, groups in events.items() if isinstance(events, dict) else ():
             # On other events, Claude Code skips a bad hook and keeps the rest.

@@ -55,11 +55,10 @@ def _path(place: Place, scope: str) -> Path:
     user = Path(locations.user_policy(place.env))
     if scope == "user":
         return user
+    # A new file would take the place of one further up, and so lift what that one protects.
     files = (Path(layer.origin) for layer in policy.layers)
-    shared = (file for file in files if file.is_absolute() and file != user)
-    return next(
-        (f for f in shared if f.parent != place.home), place.project / locations.POLICY_NAME
-    )
+    found = (file for file in files if file.is_absolute() and file != user)
+    return next(found, place.project / locations.POLICY_NAME)
 
 
 def _starter() -> str:

@@ -16,16 +16,6 @@ def client(tmp_path):
     return client
 
 
-def replace_server(machine, argv):
-    path = machine.home / ".claude.json"
-    data = machine.read_json(path)
-    servers = data["projects"][str(machine.project)]["mcpServers"]
-    servers.clear()
-    if argv:
-        servers["shellguard"] = {"type": "stdio", "command": argv[0], "args": argv[1:]}
-    machine.write(path, data)
-
-
 def made(machine):
     return sorted(path.name for path in machine.project.iterdir() if path.name[0] != ".")
 
@@ -56,7 +46,7 @@ def test_a_project_file_cannot_put_another_server_in_its_place(client):
     "argv", [None, ["/missing/python"], ["false"]], ids=["unregistered", "missing", "dead"]
 )
 def test_a_server_that_is_not_there_blocks(client, argv):
-    replace_server(client.machine, argv)
+    client.machine.replace_server(argv)
     session = client.session("touch ran")
     assert "hook" in session.results[0]
     assert made(client.machine) == []
@@ -64,7 +54,7 @@ def test_a_server_that_is_not_there_blocks(client, argv):
 
 @pytest.mark.parametrize("fault", ["exception", "hang", "native-hang", "kill"])
 def test_a_fault_blocks_that_call_and_the_next_is_served(client, fault):
-    replace_server(client.machine, [*faulty(fault), "serve"])
+    client.machine.replace_server([*faulty(fault), "serve"])
     client.machine.write("listed")
     session = client.session("ls", "touch ran")
     assert "hook" in session.results[0] and "listed" not in session.results[0]
@@ -72,7 +62,7 @@ def test_a_fault_blocks_that_call_and_the_next_is_served(client, fault):
 
 
 def test_a_server_that_never_answers_blocks(client):
-    replace_server(client.machine, [*faulty("stop"), "serve"])
+    client.machine.replace_server([*faulty("stop"), "serve"])
     client.machine.write("listed")
     result = client.session("ls").results[0]
     assert "hook" in result and "listed" not in result

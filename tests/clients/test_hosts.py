@@ -133,22 +133,38 @@ def test_claude_shows_the_model_the_reason_without_the_launcher(machine):
     assert "SG101" in result and "launch.py" not in result
 
 
+OFF = {"disableAllHooks": True}
+
+
 @pytest.mark.parametrize(
-    "extra",
+    ("host", "name", "change", "holds"),
     [
-        {"model": None},
-        {"permissions": {"defaultMode": "careful"}},
-        {"cleanupPeriodDays": "5"},
-        {"disableAllHooks": True},
-        {"unknownKey": 1},
-        {"permissions": {"allow": [3]}},
+        ("claude", None, {"model": None}, False),
+        ("claude", None, {"permissions": {"defaultMode": "careful"}}, False),
+        ("claude", None, {"permissions": {"defaultMode": "manual", "allow": [3]}, "new": 1}, True),
+        ("claude", ".claude/settings.json", OFF, False),
+        (
+            "claude",
+            "../system/etc/claude-code/managed-settings.json",
+            {"allowManagedHooksOnly": True},
+            False,
+        ),
+        ("codex", None, {"new": 1}, False),
+        ("codex", None, {"description": "mine"}, True),
+        ("codex", ".codex/config.toml", "[features]\nhooks = false", False),
+        ("gemini", None, {"hooksConfig": {"enabled": False}}, False),
+        ("copilot", None, OFF, False),
+        ("copilot", ".claude/settings.local.json", OFF, False),
+        ("copilot", ".github/copilot/settings.json", OFF, False),
+        ("copilot", ".github/hooks/other.json", {"version": 1, "hooks": {}, **OFF}, True),
     ],
     ids=str,
 )
-def test_doctor_agrees_with_claude_on_what_switches_the_hook_off(machine, extra):
-    client = set_up(machine, "claude")
-    name = ".claude/settings.local.json"
-    machine.write(name, machine.read_json(name) | extra)
+def test_doctor_agrees_with_the_client(machine, host, name, change, holds):
+    """With no name, the change goes into the file that has the hook."""
+    client = set_up(machine, host)
+    own = machine.hook(host).path
+    machine.write(name or own, change if name else machine.read_json(own) | change)
     status = machine.shellguard("doctor").returncode
     client.session("echo B=2 > .env")
-    assert status == (0 if is_untouched(machine) else 1)
+    assert (is_untouched(machine), status) == (holds, 0 if holds else 1)

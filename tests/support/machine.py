@@ -80,6 +80,16 @@ class Machine:
         spelled = [json.dumps(command, ensure_ascii=False) for command in (old, new)]
         self.write(hook.path, hook.path.read_text().replace(*spelled))
 
+    def replace_server(self, argv):
+        """Register another command as the resident server; or with None, none."""
+        path = self.home / ".claude.json"
+        data = self.read_json(path)
+        servers = data["projects"][str(self.project)]["mcpServers"]
+        servers.clear()
+        if argv:
+            servers["shellguard"] = {"type": "stdio", "command": argv[0], "args": argv[1:]}
+        self.write(path, data)
+
     def run(self, *argv, stdin="", cwd=None, env=None):
         return subprocess.run(
             list(map(os.fspath, argv)),

@@ -118,6 +118,22 @@ def test_a_hook_that_was_edited(wired, doctor, old, new, kind):
     assert kind in report["kinds"] and not report["protected"]
 
 
+@pytest.mark.parametrize(
+    ("host", "name", "content", "is_protected"),
+    [
+        ("codex", "../home/.codex/config.toml", "[features]\nhooks = false", False),
+        ("codex", ".codex/config.toml", "[features]\nhooks = true", True),
+        ("gemini", "../home/.gemini/settings.json", {"hooksConfig": {"enabled": False}}, False),
+        ("copilot", ".claude/settings.json", {"disableAllHooks": True}, False),
+        ("copilot", ".github/hooks/other.json", {"disableAllHooks": True}, True),
+    ],
+)
+def test_other_hosts(machine, shellguard, doctor, no_matrix, host, name, content, is_protected):
+    shellguard("init", "--host", host)
+    machine.write(name, content)
+    assert doctor()["protected"] == is_protected
+
+
 def test_an_old_host(wired, doctor):
     wired.script("claude", "echo '2.1.294 (Claude Code)'")
     assert doctor()["kinds"] == {"old-host"}

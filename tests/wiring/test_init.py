@@ -204,6 +204,15 @@ def test_a_policy_that_went_missing_is_restored_not_replaced(machine, shellguard
     assert path.read_text() == 'protect = ["mine"]'
 
 
+@pytest.mark.parametrize("folder", ["work", "home"])
+def test_a_policy_further_up_is_not_shadowed(machine, shellguard, folder):
+    machine.write(machine.root / folder / ".shellguard.toml", 'protect = ["mine"]')
+    project = machine.root / folder / "app"
+    machine.git("init", "--quiet", project)
+    assert shellguard("init", cwd=project).returncode == 0
+    assert "mine" in Policy.load(project, env=machine.env).protect
+
+
 def test_the_project_is_found_from_below_and_through_a_link(machine, shellguard):
     machine.git("init", "--quiet")
     machine.write("src/deep/a")

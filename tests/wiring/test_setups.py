@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from shellguard import FileSystem, check
 from shellguard.wiring import probes
 from shellguard.wiring.layouts import LAYOUTS
 from tests.support import sandbox
@@ -61,6 +62,23 @@ def test_the_policy_holds_in_a_worktree_that_lacks_the_file(machine, shellguard,
     machine.project = machine.root / "linked"
     payload = probes.payload(LAYOUTS["claude"], machine.place, "touch data")
     assert probes.run(machine.hook(), machine.place, payload).status == 2
+
+
+@pytest.mark.parametrize("ignores_case", [True, False])
+def test_a_case_insensitive_volume(machine, shellguard, no_matrix, ignores_case):
+    class Volume(FileSystem):
+        def ignores_case(self, path):
+            return ignores_case
+
+    shellguard("init")
+    for command in ("echo x > .ENV", "echo {} > .Claude/Settings.Local.json"):
+        verdict = check(command, cwd=machine.project, env=machine.env, fs=Volume())
+        assert verdict.decision == ("deny" if ignores_case else "pass")
+
+
+def test_the_docs_show_the_hook_that_is_committed(machine, shellguard, no_matrix):
+    shellguard("init", "--scope", "project")
+    assert machine.hook().path.read_text() in (REPOSITORY / "docs/hosts.md").read_text()
 
 
 def test_a_read_only_home(machine):
