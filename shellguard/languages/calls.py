@@ -21,6 +21,7 @@ from shellguard.languages.objects import (
     texts,
 )
 from shellguard.languages.state import JUMPS, Scope, widened
+from shellguard.model.paths import absolute
 from shellguard.model.values import (
     ANY,
     FETCHED,
@@ -106,7 +107,11 @@ class Call:
             if isinstance(one, File):
                 found += one.path
             elif not (one is None or isinstance(one, int | Function)):
-                found.append(text_of(one))
+                found.append(text_of(one).removeprefix("file://"))
+        if at < len(bases := self.entry.get("below", "").split()):
+            # `os.unlink(name, dir_fd=folder)`
+            for folder in texts(self._select(bases[at])[0]):
+                found = [absolute(folder, path) for path in found]
         self.m.spend(len(found))
         return list(dict.fromkeys(found))
 
@@ -209,6 +214,11 @@ def _unknown(m: Machine, name: str, args: list[Thing], keywords: Keywords) -> Th
         elif not m.library.sounds_like("harmless", name):
             ctx.opaque("program", f"{ctx.program} calls {name}, which is not followed", given)
     _spoil(things)
+    for one in merge(things):
+        if isinstance(one, Items | Table):
+            m.loosen(one)
+        if isinstance(one, Items) and not one.items:
+            one.items.append(UNKNOWN)  # it may be there to be filled
     call_back(m, [tuple(inside)], FOREIGN)
     return (Symbol(f"{name.rpartition('.')[2]}()"),)
 
@@ -311,11 +321,7 @@ def _bind_parameters(
 ) -> None:
     if "&" in keywords:
         m.scope.names["&"] = keywords.pop("&")
-    if (
-        m.scope.is_open
-        and len(args) == 1 < len(parameters)
-        and "iterates_pairs" in m.library.traits
-    ):
+    if m.scope.is_open and len(args) == 1 < len(parameters) and "blocks_unpack" in m.library.traits:
         parameters = [("list", parameters)]  # a Ruby block of two parameters takes a pair apart
     args.reverse()
     for parameter in parameters:

@@ -70,3 +70,8 @@ def counted_loop(start: Node, test: Node, update: Node, body: Node) -> Node:
         "block",
         [start, ("while", SOMETHING if test == NOTHING else test, ("try", body, [], update))],
     )
+
+
+def breakable(node: Node) -> Node:
+    """Code that `break` leaves, such as a `switch`: a loop of one turn."""
+    return ("each", NOTHING, ("list", [NOTHING]), node)

@@ -43,6 +43,9 @@ class Library:
         owner, dot, last = name.rpartition(".")
         if dot and f"*.{last}" in calls:
             return calls[f"*.{last}"]
+        inner = f"{owner.rpartition('.')[2]}.{last}"
+        if inner in calls and inner.islower():
+            return calls[inner]  # `sys.modules["os"].remove`
         while owner:
             if f"{owner}.*" in calls:
                 return calls[f"{owner}.*"]

@@ -1,10 +1,17 @@
 """Every language's library is well formed, and its examples hold, by analysis and under Bash."""
 
+import random
 import tomllib
 
 import pytest
 
+from shellguard.analysis import analyze
+from shellguard.filesystem import FileSystem
 from shellguard.languages import library
+from shellguard.languages.calls import perform
+from shellguard.languages.evaluator import Machine
+from shellguard.languages.objects import FOREIGN
+from shellguard.model.values import ANY
 from tests.support import sandbox
 from tests.support.world import REPOSITORY
 
@@ -34,3 +41,24 @@ def test_example_changes_just_that_under_bash(example, world):
     sandbox.require(example["run"].split()[0])
     run = sandbox.run(example["run"], world)
     assert [world.short(path) for path in run.changed] == example["changes"], run.stderr
+
+
+ODD_ARGUMENTS = [("",), ("a/b.c",), (ANY,), (None,), (-1,), (0,), ("{0[", "%(", "*{"), FOREIGN]
+
+
+@pytest.mark.parametrize("language", sorted(TABLES.keys() - {"common"}))
+def test_each_entry_survives_arguments_of_any_number_and_type(language, world):
+    choose = random.Random(language).choice
+
+    def call_all(ctx):
+        for names, entry in {**TABLES["common"]["calls"], **TABLES[language]["calls"]}.items():
+            for count in [0, *(1, 2, 3, 4) * 6]:
+                machine = Machine(ctx, language, ["-", "--"])
+                machine.root.names["RS"] = ("\n",)
+                odd = [*ODD_ARGUMENTS, machine.new_list([]), machine.new_list([("a",), (1,)])]
+                perform(machine, names, entry, [choose(odd) for _ in range(count)], {})
+        finished.append(language)
+
+    finished = []
+    analyze("", str(world.project), world.env, FileSystem(), {}, call_all)
+    assert finished == [language]

@@ -92,7 +92,11 @@ def write(call: Call) -> Thing:
             put(call.m, one, content)
     named = [text_of(one) for one in call[0] if not (one is None or isinstance(one, File | int))]
     for path in named:
-        put(call.m, open_path(call.m, (path,), "a" if call[2] else "w"), content)
+        put(
+            call.m,
+            open_path(call.m, (path.removeprefix("file://"),), "a" if call[2] else "w"),
+            content,
+        )
     return UNKNOWN
 
 
@@ -105,9 +109,17 @@ def put(m: Machine, file: File, content: Value) -> None:
 
 
 def open_(call: Call) -> Thing:
-    """(path, mode): an open file; or with a `kind`, such as an archive, its path."""
+    """(path, mode): an open file; or with a `kind`, such as an archive, its path.
+
+    With `pipes`, a path that starts with `|` is a command.
+    """
     if call[0] and all(isinstance(one, File | int) for one in call[0]):
         return tuple(call.m.stdout if one == 1 else one for one in call[0])
+    if call.entry.get("pipes") and any(text.startswith("|") for text in call.texts(0)):
+        from shellguard.languages.actions.records import open_by_sigil
+
+        call.args = call.args[:1]
+        return open_by_sigil(call)
     mode = "".join(_letters(one) for one in call[1])
     file = open_path(call.m, tuple(call.paths(0)), mode or "r")
     return file.path if "kind" in call.entry else (file,)

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 import re
 
-from shellguard.languages.ir import NOTHING, SOMETHING, call, counted_loop, integer, perhaps
+from shellguard.languages.ir import (
+    NOTHING,
+    SOMETHING,
+    breakable,
+    call,
+    counted_loop,
+    integer,
+    perhaps,
+)
 from shellguard.model.effects import Unparsable
 from shellguard.model.escapes import unescape
 
@@ -133,7 +141,9 @@ class _Parser:
         if self.accept("for"):
             return self.for_loop()
         if self.accept("switch"):
-            return ("block", [self.condition(), perhaps(self.statement())])
+            subject, body = self.condition(), self.statement()
+            cases = [perhaps(node) for node in body[1]] if body[0] == "block" else [body]
+            return ("block", [subject, breakable(("block", cases))])
         if self.accept("case", "default"):
             label = NOTHING if self.token == ":" else self.primary()
             self.expect(":")

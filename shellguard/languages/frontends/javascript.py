@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from shellguard.languages.frontends.trees import Lowering, pattern
-from shellguard.languages.ir import NOTHING, SOMETHING, call, counted_loop, integer, perhaps
+from shellguard.languages.ir import (
+    NOTHING,
+    SOMETHING,
+    breakable,
+    call,
+    counted_loop,
+    integer,
+    perhaps,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -171,7 +179,12 @@ class JavaScript(Lowering):
     def on_switch_case(self, node: Syntax) -> Node:
         return perhaps(self.block(node))
 
-    on_switch_default = on_labeled_statement = on_switch_case
+    on_switch_default = on_switch_case
+
+    def on_switch_body(self, node: Syntax) -> Node:
+        return breakable(self.block(node))
+
+    on_labeled_statement = on_switch_body
 
     def on_try_statement(self, node: Syntax) -> Node:
         handlers = [self.field(node, "handler")] if node.child_by_field_name("handler") else []

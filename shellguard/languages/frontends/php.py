@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from shellguard.languages.frontends.trees import Lowering, single_quoted
-from shellguard.languages.ir import NOTHING, SOMETHING, call, counted_loop, integer, perhaps
+from shellguard.languages.ir import (
+    NOTHING,
+    SOMETHING,
+    breakable,
+    call,
+    counted_loop,
+    integer,
+    perhaps,
+)
 from shellguard.model.escapes import unescape
 
 TYPE_CHECKING = False
@@ -204,6 +212,9 @@ class Php(Lowering):
         return perhaps(self.block(node))
 
     on_default_statement = on_case_statement
+
+    def on_switch_block(self, node: Syntax) -> Node:
+        return breakable(self.block(node))
 
     def on_foreach_statement(self, node: Syntax) -> Node:
         source, target, *body = self.parts(node)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _ast
 import _warnings
+import sys
 
 from shellguard.languages.ir import NOTHING, SKIP, SOME_NUMBER, SOMETHING, call, perhaps
 from shellguard.model.effects import Unparsable
@@ -40,7 +41,7 @@ _SILENCE = ("ignore", None, Warning, None, 0)
 
 def lower(code: Text) -> Node:
     # `"\d"` in the code would otherwise print a warning on the hook's standard error.
-    filters: list[Any] = _warnings.filters
+    filters: list[Any] = sys.modules.get("warnings", _warnings).filters
     filters.insert(0, _SILENCE)
     try:
         tree: Any = compile(code.translate(_HIDE), "<code>", "exec", _ast.PyCF_ONLY_AST, True)

@@ -10,6 +10,7 @@ from shellguard.model.escapes import unescape
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
+    from typing import Any
 
     from tree_sitter import Node as Syntax
 
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 # The scanners index C tables by character, so they see every byte past ASCII as a letter. That
 # keeps the offsets, and lets a hole stand wherever a name can.
 _MASK = b" " + bytes(range(1, 128)) + b"x" * 128
+MAX_REREADS = 100
+"""How many times over a parser may read its text."""
+_CHUNK = 256
 _SIGNS = {"===": "==", "eq": "==", "!==": "!=", "ne": "!=", "<>": "!="}
 _LOGIC = {"&&": "and", "and": "and", "||": "or", "or": "or", "??": "or", "//": "or"}
 
@@ -41,7 +45,19 @@ class Lowering:
         self.source = code.encode(errors="surrogatepass") + b"\n"
 
     def run(self) -> Node:
-        root = treesitter.parse(self.package, self.source.translate(_MASK), self.function)
+        masked = self.source.translate(_MASK)
+        chunks_left = MAX_REREADS * (len(masked) // _CHUNK + MAX_REREADS)
+
+        def read(offset: int, _: object) -> bytes:
+            # A line of `/[/[/[...` is scanned again from each slash. Ending the text stops that.
+            nonlocal chunks_left
+            chunks_left -= 1
+            return masked[offset : offset + _CHUNK] if chunks_left > 0 else b""
+
+        source: Any = read  # the parser takes a reader in place of the bytes
+        root = treesitter.parse(self.package, source, self.function)
+        if chunks_left <= 0:
+            raise Unparsable("it takes too long to parse")
         if root.has_error:
             fault = next((n for n in descendants(root) if n.is_error or n.is_missing), root)
             line = self.source.count(b"\n", 0, fault.start_byte) + 1
