@@ -45,7 +45,7 @@ def test_grammar_is_well_formed_and_has_examples(name):
 
 
 def test_each_alias_leads_to_one_grammar():
-    lines = [v for p in FOLDER.glob("aliases/*") for v in tomllib.loads(p.read_text()).values()]
+    lines = tomllib.loads((FOLDER / "aliases.toml").read_text()).values()
     names = sorted(name for line in lines for name in line.split())
     assert names == sorted(aliases())
     assert set(aliases().values()) - GRAMMARS.keys() == set()

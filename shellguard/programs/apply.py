@@ -166,7 +166,7 @@ def _report(ctx: Context, effect: Mapping[str, Any], reading: Arguments) -> Stre
         if path == "-":
             continue
         if effect.get("upward"):
-            from shellguard.programs.projects import nearest
+            from shellguard.programs.development.projects import nearest
 
             path = nearest(ctx, path)
         if verb == "read":
@@ -193,7 +193,7 @@ def _edited(
     """One file; or for a formatter, those below a directory that have its extensions."""
     if "extensions" not in effect:
         return [path]
-    from shellguard.programs.sources import source_files
+    from shellguard.programs.development.sources import source_files
 
     ignore = _filled(effect.get("ignore", ()), reading)
     return source_files(ctx, path, _listed(effect["extensions"]), ignore)

@@ -81,8 +81,6 @@ def _load(program: str) -> Grammar | None:
 def aliases() -> dict[str, str]:
     """For each program without a file of its own, the grammar that describes it."""
     if not _aliases:
-        table = {}
-        for part in ("system", "languages", "transfer", "development"):
-            table.update(tomlcache.grammar(f"aliases/{part}") or {})
+        table = tomlcache.grammar("aliases") or {}
         _aliases.update({alias: name for name, line in table.items() for alias in line.split()})
     return _aliases

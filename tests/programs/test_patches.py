@@ -3,7 +3,7 @@
 import pytest
 
 from shellguard.guard import analyze_tool
-from shellguard.programs import patches
+from shellguard.programs.editing import patches
 
 HUNK = "@@ -1 +1 @@\n-a\n+b\n"
 PLAIN = f"--- a/src/app.py\n+++ b/src/app.py\n{HUNK}"

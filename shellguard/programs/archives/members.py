@@ -17,7 +17,7 @@ from shellguard.model.values import (
     join,
     unknown_from,
 )
-from shellguard.programs.lists import is_absent, is_unmade
+from shellguard.programs.files.lists import is_absent, is_unmade
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from shellguard.model import globs, paths
 from shellguard.model.values import ANY, FOUND, HOLES, Text, is_known
+from shellguard.programs.editing.patch_headers import unquote
 from shellguard.programs.git.repository import Repository, existing
-from shellguard.programs.patch_headers import unquote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

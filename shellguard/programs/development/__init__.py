@@ -1,0 +1,1 @@
+"""Build tools, package managers, formatters and task runners."""

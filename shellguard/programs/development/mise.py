@@ -1,0 +1,62 @@
+"""The tasks in mise.toml, which are shell text."""
+
+from __future__ import annotations
+
+from shellguard import tomlcache
+from shellguard.model.paths import parent
+from shellguard.model.values import Stream, Text, is_known
+from shellguard.programs.development.projects import nearest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellguard.model.context import Context
+    from shellguard.programs.options import Arguments
+
+
+def run(ctx: Context, args: Arguments) -> None:
+    """`mise run TASK ARGS`, with the tasks that it depends on."""
+    name, *given = [word for word in args.operands if word != "--"] or ["default"]
+    for file in ("mise.toml", ".mise.toml"):
+        path = ctx.absolute(nearest(ctx, file))
+        source = ctx.content(path)
+        tasks = _tasks(path, source)
+        if name in tasks:
+            _run(ctx.derive(cwd=parent(path)), source, tasks, name, given)
+            return
+    ctx.opaque("program", f"the task {name} cannot be found", given)
+
+
+def _tasks(path: Text, source: Stream) -> dict[str, object]:
+    text, *others = source.value()
+    if others or not is_known(text):
+        return {}
+    try:
+        tasks = tomlcache.parse(path, text.encode()).get("tasks")
+    except ValueError:
+        return {}
+    return dict(tasks) if isinstance(tasks, dict) else {}
+
+
+def _run(
+    ctx: Context, source: Stream, tasks: dict[str, object], name: str, given: Sequence[Text]
+) -> None:
+    """Each task runs once, so it is taken out of `tasks`."""
+    task = tasks.pop(name, None)
+    table = task if isinstance(task, dict) else {"run": task}
+    with ctx.nested():
+        for needed in _strings(table.get("depends")):
+            _run(ctx, source, tasks, needed, ())
+    inside = ctx.derive(cwd=next(iter(_strings(table.get("dir"))), "."))
+    scripts = _strings(table.get("run"))
+    for code in scripts:
+        takes_arguments = given and code is scripts[-1] and "\n" not in code
+        text = f'{code} "$@"' if takes_arguments else code
+        script = Stream((text,), path=source.path, stored=source.stored)
+        inside.run_code("shell", script, ["sh", *given])
+
+
+def _strings(value: object) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, str)]

@@ -1,0 +1,179 @@
+"""The scripts in package.json, which are shell text, and the package managers that run them."""
+
+from __future__ import annotations
+
+from shellguard import jsontext
+from shellguard.model import globs
+from shellguard.model.paths import child, is_within, parent
+from shellguard.model.values import UNKNOWN_STREAM, Stream, Text, is_known
+from shellguard.programs.development.projects import nearest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+    from shellguard.model.context import Context
+    from shellguard.programs.options import Arguments
+
+MANIFEST = "package.json"
+_MEMBERS = ("*/package.json", "*/*/package.json", "*/*/*/package.json")
+_SHORT_NAMES = {"t": "test", "tst": "test"}
+_OWN_NAMES = ("test", "start", "stop", "restart", *_SHORT_NAMES)
+
+
+def run_script(ctx: Context, name: Text, args: Sequence[Text] = ()) -> Stream | None:
+    """Run a script of the nearest package, with its `pre` and `post`. None if there is none."""
+    path = nearest(ctx, MANIFEST)
+    source = ctx.content(path)
+    inside = ctx.derive(cwd=parent(ctx.absolute(path)), env={"INIT_CWD": (ctx.cwd,)})
+    output = None
+    for manifest in _manifests(source):
+        scripts = manifest.get("scripts")
+        if not (isinstance(scripts, dict) and isinstance(scripts.get(name), str)):
+            continue
+        for step, given in ((f"pre{name}", ()), (name, args), (f"post{name}", ())):
+            if isinstance(code := scripts.get(step), str):
+                text = code + ' "$@"' * bool(given)
+                script = Stream((text,), path=source.path, stored=source.stored)
+                inside.run_code("shell", script, ["sh", *given])
+        output = UNKNOWN_STREAM
+    return output
+
+
+def _manifests(source: Stream) -> Iterator[dict[str, Any]]:
+    for text in source.value():
+        if is_known(text):
+            try:
+                manifest = jsontext.loads(text.removeprefix("\ufeff"))
+            except (ValueError, RecursionError):
+                continue
+            if isinstance(manifest, dict):
+                yield manifest
+
+
+def packages(ctx: Context, args: Arguments) -> list[Context]:
+    """Where a package manager works: here, or in the members that `--filter` and the like pick."""
+    spellings = args.options.spellings
+    if "--workspaces" in spellings and args.has("--workspaces"):
+        return members(ctx, ["*"])
+    selectors = args.values("--filter") if "--filter" in spellings else []
+    return members(ctx, selectors) if selectors else [ctx]
+
+
+def members(ctx: Context, selectors: Sequence[Text]) -> list[Context]:
+    """The packages of a workspace with these names or folders; the root if none is found."""
+    root = parent(ctx.resolve(nearest(ctx, "pnpm-workspace.yaml"), follow=False))
+    # pnpm's `web...` and `...^web` add what the package needs, or what needs it.
+    wanted = ["*" if "..." in each or not is_known(each) else each for each in selectors]
+    folders = [ctx.resolve(each) for each in wanted]
+    found = []
+    for pattern in _MEMBERS:
+        for path in ctx.glob(child(globs.escape(root), pattern)):
+            if "/node_modules/" in path[len(root) :]:
+                continue
+            ctx.step()
+            names = [str(each.get("name")) for each in _manifests(ctx.content(path))]
+            names += [name.rpartition("/")[2] for name in names]
+            if any(is_within(path, folder) for folder in folders) or any(
+                globs.matches(each, name)
+                for each in (*wanted, *folders)
+                for name in (*names, parent(path))
+            ):
+                found.append(ctx.derive(cwd=parent(path)))
+    return found or [ctx]
+
+
+def run(ctx: Context, args: Arguments) -> None:
+    """`npm run NAME ARGS`."""
+    if args.operands:
+        name, *given = _without_dashes(args.operands)
+        _run_everywhere(ctx, args, name, given)
+
+
+def run_own_name(ctx: Context, args: Arguments) -> None:
+    """`npm test` is `npm run test`."""
+    name = next(arg for arg in ctx.args if arg in _OWN_NAMES)
+    _run_everywhere(ctx, args, name, args.operands)
+
+
+def _run_everywhere(ctx: Context, args: Arguments, name: Text, given: Sequence[Text]) -> None:
+    for package in packages(ctx, args):
+        if not run_script(package, _SHORT_NAMES.get(name, name), given):
+            package.opaque("program", f"the script {name} cannot be found", given)
+
+
+def run_or_execute(ctx: Context, args: Arguments) -> Stream | None:
+    """`pnpm NAME` and `yarn NAME`: the script, or else the installed program, of that name."""
+    if not args.operands:
+        if ctx.program == "yarn" and not args.has("--version"):
+            install(ctx, args)
+        return None
+    name, *given = _without_dashes(args.operands)
+    outputs = [
+        run_script(package, _SHORT_NAMES.get(name, name), given) or package.run([name, *given])
+        for package in packages(ctx, args)
+    ]
+    return outputs[0] if len(outputs) == 1 else None
+
+
+def _without_dashes(operands: Sequence[Text]) -> list[Text]:
+    return [operands[0], *operands[2:]] if operands[1:2] == ["--"] else list(operands)
+
+
+def run_several(ctx: Context, args: Arguments) -> None:
+    """`run-s lint "build:*"` and `npm-run-all`."""
+    for manifest in _manifests(ctx.content(nearest(ctx, MANIFEST))):
+        scripts = manifest.get("scripts")
+        for pattern, *given in filter(None, map(str.split, args.operands)):
+            for name in scripts if isinstance(scripts, dict) else ():
+                if globs.matches(pattern, name):
+                    run_script(ctx, name, given)
+
+
+def yarn_workspace(ctx: Context, args: Arguments) -> None:
+    """`yarn workspace NAME COMMAND`."""
+    for package in members(ctx, args.operands[:1]) if args.operands[1:] else ():
+        package.run(["yarn", *args.operands[1:]])
+
+
+# Installing.
+
+_LOCK_FILES = {"npm": "package-lock.json", "pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock"}
+_LIFECYCLE = ("preinstall", "install", "postinstall", "prepare")
+
+
+def install(ctx: Context, args: Arguments) -> None:
+    """`npm install`, `pnpm add x`, `yarn remove x`: named packages go into the manifest."""
+    _install(ctx, args, edits_manifest=bool(args.operands), locks=True)
+
+
+def update(ctx: Context, args: Arguments) -> None:
+    """Unlike npm, pnpm and yarn raise the ranges in the manifest as well."""
+    _install(ctx, args, edits_manifest=ctx.program != "npm", locks=True)
+
+
+def install_locked(ctx: Context, args: Arguments) -> None:
+    _install(ctx, args, edits_manifest=False, locks=False)
+
+
+def _install(ctx: Context, args: Arguments, *, edits_manifest: bool, locks: bool) -> None:
+    def has(*names: str) -> bool:
+        return any(name in args.options.spellings and args.has(name) for name in names)
+
+    if has("--dry-run", "--help"):
+        return
+    if not has("--global"):
+        for package in packages(ctx, args):
+            manifest = package.absolute(nearest(package, MANIFEST))
+            top = package.derive(cwd=parent(manifest))
+            if edits_manifest and not has("--no-save"):
+                top.edit(manifest)
+            if locks and not has("--no-save", "--no-package-lock", "--frozen-lockfile"):
+                top.change("write", nearest(top, _LOCK_FILES.get(ctx.program, "yarn.lock")))
+            if not has("--package-lock-only"):
+                top.change("write", "node_modules", tree=True)
+                if not (args.operands or has("--ignore-scripts")):
+                    for name in _LIFECYCLE:
+                        run_script(top, name)
+    ctx.opaque("program", "the packages' own install scripts are not followed")

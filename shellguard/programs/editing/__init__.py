@@ -1,0 +1,1 @@
+"""Programs that rewrite a file by a script or a patch."""

@@ -1,0 +1,90 @@
+"""`sed`: the files that it edits, and what its script reads, writes and runs."""
+
+from __future__ import annotations
+
+from shellguard.model.values import ANY, HOLES, SILENCE, WORDS, Stream, Text, Value, concat
+from shellguard.programs.text.lines import converted, read_input
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.model.context import Context
+    from shellguard.programs.options import Arguments
+
+_ACTING = frozenset("wWerR")
+"""A script with none of these letters, such as `1,20p`, needs no scanning."""
+
+
+def sed(ctx: Context, args: Arguments) -> Stream | None:
+    paths, suffix = args.operands, args.value("-i") or ""
+    has_script = args.has("-e", "-f")
+    # BSD takes the suffix as an argument of its own: `sed -i '' ...`, `sed -i .bak ...`.
+    if args.has("-i") and paths and (not paths[0] or (paths[0][0] == "." and not has_script)):
+        suffix, paths = paths[0], paths[1:]
+    if has_script:
+        scripts = _scripts(ctx, args)
+    elif paths:
+        scripts, paths = (paths[0],), paths[1:] or [ANY] * (paths[0] == WORDS)
+    else:
+        return None
+    if WORDS in args.operands[:-1]:
+        ctx.opaque("program", f"{ctx.program} has unknown arguments", args.operands)
+    source = read_input(ctx, paths)
+    for script in scripts:
+        if not script.strip(HOLES + "\n") and script.strip():
+            ctx.opaque("program", f"the script of {ctx.program} is unknown")
+        elif not _ACTING.isdisjoint(script):
+            _act(ctx, args, script, source)
+    if not args.has("-i"):
+        return _result(ctx, args, scripts, source)
+    follow = args.has("--follow-symlinks")
+    for path in paths:
+        if ctx.kind(path) == "dir":
+            continue
+        before = ctx.content(path)
+        if suffix:
+            ctx.change("write", _backup_name(path, suffix), follow=False, content=before)
+        ctx.edit(path, follow=follow, content=_result(ctx, args, scripts, before))
+    return SILENCE
+
+
+def _scripts(ctx: Context, args: Arguments) -> Value:
+    """Each text that the -e and -f options may add up to."""
+    parts: list[Value] = []
+    for name, values in args.order:
+        if name in ("-e", "-f") and values:
+            parts += (read_input(ctx, values).value() if name == "-f" else (values[0],), ("\n",))
+    return concat(*parts)
+
+
+def _backup_name(path: Text, suffix: Text) -> Text:
+    return suffix.replace("*", path) if "*" in suffix else path + suffix
+
+
+def _act(ctx: Context, args: Arguments, script: Text, source: Stream) -> None:
+    from shellguard.programs.editing.sed_script import scan
+
+    ctx.step(len(script) // 64)
+    commands = scan(script)
+    for command in commands:
+        if command.name in "rR":
+            ctx.read(command.text)
+        elif command.name == "e" and command.text:
+            with ctx.branch():
+                ctx.run_code("shell", command.text)
+        elif command.name == "!":
+            ctx.opaque("program", f"the script of {ctx.program} cannot be parsed")
+        if command.target:
+            ctx.change("write", command.target, content=Stream((ANY,)))
+    if any(command.runs_line for command in commands):
+        ctx.run_code("shell", _result(ctx, args, (script,), source, executed=True))
+
+
+def _result(
+    ctx: Context, args: Arguments, scripts: Value, source: Stream, executed: bool = False
+) -> Stream:
+    def convert(value: Value) -> Value:
+        from shellguard.programs.editing.sed_machine import transform
+
+        return transform(ctx, args, scripts, value, executed)
+
+    return converted(ctx, source, convert)

@@ -1,0 +1,1 @@
+"""Programs that copy, remove, rename, name and list files."""

@@ -1,0 +1,63 @@
+"""`rename`, in both its kinds: Perl's, which takes an expression, and util-linux's."""
+
+from __future__ import annotations
+
+import re
+
+from shellguard.model.values import ANY, NAME, Stream, Text, is_known, starts_unknown
+from shellguard.programs.text.lines import read_input, split_lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.model.context import Context
+    from shellguard.programs.options import Arguments
+
+_SUBSTITUTION = r"(s|y|tr)([^\w\s.]).*\2.*\2[a-z]*;?"
+MAX_EXPRESSION = 300
+
+
+def rename(ctx: Context, args: Arguments) -> None:
+    words = [*args.values("-e"), *args.operands]
+    if args.has("-n") or not words:
+        return
+    first = words[0]
+    if len(first) < MAX_EXPRESSION and re.fullmatch(_SUBSTITUTION, first):
+        value = () if words[1:] else read_input(ctx, []).value()
+        end = "\0" if args.has("-0") else "\n"
+        for path in words[1:] or [line for text in value for line in split_lines(text, end)]:
+            _move(ctx, path, _substituted(ctx, first, path))
+    elif len(words) > 2 and not any(char in first for char in "$;(="):
+        for path in words[2:]:
+            folder, slash, name = (
+                ("", "", path) if "/" in first + words[1] else path.rpartition("/")
+            )
+            _move(
+                ctx,
+                path,
+                folder + slash + name.replace(first, words[1], -1 if args.has("-a") else 1),
+            )
+    else:
+        for path in words[1:] or [ANY]:
+            _move(ctx, path, _sibling(path))
+
+
+def _substituted(ctx: Context, expression: Text, path: Text) -> Text:
+    """Everyday Perl substitutions differ from sed's only in spelling."""
+    script = re.sub(r"\$\{?(\d)\}?", r"\\\1", expression).replace("\\d", "[0-9]")
+    if expression[0] != "s" or "&" in script or re.search(r"\$\w|e[a-z]*;?$", script):
+        return _sibling(path)
+    value = ctx.derive(stdin=Stream((path,))).run(["sed", "-E", script]).value()
+    return (
+        value[0].removesuffix("\n")
+        if len(value) == 1 and not starts_unknown(value[0])
+        else _sibling(path)
+    )
+
+
+def _sibling(path: Text) -> Text:
+    return "".join(path.rpartition("/")[:2]) + NAME
+
+
+def _move(ctx: Context, path: Text, target: Text) -> None:
+    if target != path or not is_known(path):
+        ctx.move(path, target)

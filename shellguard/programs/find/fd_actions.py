@@ -1,0 +1,78 @@
+"""The files that `fd` finds, and the command that it runs on them."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+
+from shellguard.model import globs
+from shellguard.model.paths import basename, child
+from shellguard.model.values import Stream, Text, is_known
+from shellguard.programs.files.listings import listing, merge, narrow, walk_visible
+from shellguard.programs.text.regexes import Regex
+from shellguard.programs.wrappers.xargs import placeholders, run_each
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from shellguard.model.context import Context
+    from shellguard.programs.options import Arguments
+
+_KINDS = {"f": "file", "d": "dir", "l": "link"}
+
+
+def run(ctx: Context, args: Arguments) -> Stream:
+    words = list(ctx.args)
+    command: list[Text] = []
+    if args.has("-x"):
+        # The command runs to a `;`, and its options are its own.
+        start = bisect_left(
+            range(len(words)), True, key=lambda at: args.options.parse(words[:at])[0].has("-x")
+        )
+        end = words.index(";", start) if ";" in words[start:] else len(words)
+        command = words[start:end]
+        args = args.options.parse(words[:start] + words[end + 1 :])[0]
+    if folder := args.value("--base-directory"):
+        ctx = ctx.derive(cwd=folder)
+    found = list(_found(ctx, args))
+    if not command:
+        end_mark = "\0" if args.has("-0") else "\n"
+        lines = listing(ctx, (path + "\n" for path in found), False)
+        return Stream(tuple(line and line[:-1] + end_mark for line in lines))
+    return run_each((ctx, _fill(command, path)) for path in merge(found))
+
+
+def _found(ctx: Context, args: Arguments) -> Iterator[Text]:
+    pattern = "".join(args.operands[:1])
+    folds = args.has("-i") or (pattern == pattern.lower() and not args.has("-s"))
+    regex = Regex(ctx, pattern, "fixed" if args.has("-F") else "perl", folds=folds)
+    glob = globs.either_case(pattern) if folds else pattern
+    shapes = [f"*.{end.lstrip('.')}" for end in args.values("-e")]
+    kinds = {_KINDS.get(name[:1], "") for name in args.values("-t")}
+    depth = args.value("-d") or ""
+    hidden, ignored = args.has("-H", "-u"), args.has("-I", "-u")
+    for root in args.operands[1:] + args.values("--search-path") or [""]:
+        for inner, kind in walk_visible(ctx, root or ".", hidden=hidden, ignored=ignored):
+            path = child(root, inner)
+            if depth.isdecimal() and inner.count("/") >= int(depth[:9]):
+                continue
+            parts = [inner, *inner.split("/")]
+            if any(globs.matches(each, part) for each in args.values("-E") for part in parts):
+                continue
+            if not is_known(inner):
+                yield from (
+                    narrow(path, shape) for shape in shapes or [glob if args.has("-g") else "*"]
+                )
+                continue
+            name = ctx.absolute(path) if args.has("-p") else basename(path)
+            is_named = globs.may_match(glob, name) if args.has("-g") else regex.matches(name)
+            has_ending = not shapes or any(globs.matches(each, name.lower()) for each in shapes)
+            if is_named is not False and has_ending and (not kinds or {kind, ""} & kinds):
+                yield ctx.absolute(path) if args.has("-a") else path
+
+
+def _fill(command: list[Text], path: Text) -> list[Text]:
+    argv = command
+    for mark, text in placeholders(path).items():
+        argv = [word.replace(mark, text) for word in argv]
+    return [*command, path] if argv == command else argv

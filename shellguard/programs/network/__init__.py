@@ -1,0 +1,1 @@
+"""Programs that move files to and from another machine."""

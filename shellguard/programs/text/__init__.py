@@ -1,0 +1,1 @@
+"""Programs that print, filter and search text."""

@@ -1,0 +1,91 @@
+"""Programs that print a number or a name, whose shape is known even where its text is not."""
+
+from __future__ import annotations
+
+from shellguard.model.values import ANY, NAME, NUMBER, UNKNOWN, Stream, Text, is_known
+from shellguard.programs.text.printing import format_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.model.context import Context
+    from shellguard.programs.options import Arguments
+
+MAX_SEQUENCE = 100
+"""Numbers that `seq` is followed for one by one. A longer sequence is one hole."""
+
+_DATE_FIELDS = {
+    **dict.fromkeys("CdeFgGHIjklmMNqRsSTuUVwWyYz", NUMBER),
+    **dict.fromkeys("Dx", f"{NUMBER}/{NUMBER}/{NUMBER}"),
+    "n": "\n",
+    "t": "\t",
+}
+_STAT_FIELDS = {**dict.fromkeys("abghisuWXYZ", NUMBER), **dict.fromkeys("AGU", NAME), "n": "\0"}
+
+
+def date(ctx: Context, args: Arguments) -> Stream:
+    template = next((word[1:] for word in args.operands if word.startswith("+")), None)
+    if template is None:
+        is_iso = args.has("-I", "--rfc-3339")
+        template = ("%FT%T" if args.value("-I") else "%F") if is_iso else "%a %b %d %T %Z %Y"
+    return Stream(("%".join(map(_date_shape, template.split("%%"))) + "\n",))
+
+
+def _date_shape(template: Text) -> Text:
+    first, *fields = template.split("%")
+    pieces = [first]
+    for field in (field.lstrip("-_^#:0123456789EO") for field in fields):
+        shape = _DATE_FIELDS.get(field[:1], NAME)
+        # `%Y%m%d` is one number.
+        pieces += [shape] * (not shape == pieces[-1] == NUMBER) + [field[1:]] * (len(field) > 1)
+    return "".join(pieces)
+
+
+def seq(ctx: Context, args: Arguments) -> Stream:
+    numbers: list[Text] = [NUMBER]
+    # The option parser takes `-1` for an option, and drops it.
+    is_plain = not any(word[:1] == "-" and word[1:2].isdigit() for word in ctx.args)
+    if is_plain and 0 < len(args.operands) < 4 and all(map(_is_count, args.operands)):
+        *start, last = map(int, args.operands)
+        first, step = [*start, 1, 1][:2]
+        if step and len(counted := range(first, last + 1, step)) <= MAX_SEQUENCE:
+            width = max(map(len, args.operands)) if args.has("-w") else 0
+            numbers = [str(number).zfill(width) for number in counted]
+    if template := args.value("-f"):
+        head, _, tail = template.partition("%")
+        flags = tail[: len(tail) - len(tail.lstrip("0123456789.-+"))]
+        letter, tail = tail[len(flags) :][:1], tail[len(flags) + 1 :]
+        template = f"{head}%{flags}{'d' if letter == 'g' else letter}{tail}"
+        numbers = [format_text(template, [number]) for number in numbers]
+    separator = args.value("-s") or "\n"
+    text = separator.join(numbers) + "\n" * bool(numbers)
+    return Stream((text,) if is_known(text) else (text, ""))
+
+
+def expr(ctx: Context, args: Arguments) -> Stream:
+    operators = ctx.args[1::2]
+    is_sum = operators and all(word in ("+", "-", "*", "/", "%") for word in operators)
+    return Stream(((NUMBER if is_sum or ctx.args[:1] == ("length",) else ANY) + "\n",))
+
+
+def stat(ctx: Context, args: Arguments) -> Stream | None:
+    """GNU's formats. Those that are not listed, and BSD's, give unknown text."""
+    if not (template := args.value("-c")) or args.unknown:
+        return None
+    first, *fields = template.split("%")
+    shape = first + "".join(_STAT_FIELDS.get(field[:1], ANY) + field[1:] for field in fields)
+    ctx.step(len(shape) * len(args.operands) // 64)
+    return Stream(("".join(shape.replace("\0", path) + "\n" for path in args.operands), ""))
+
+
+def identity(ctx: Context, args: Arguments) -> Stream | None:
+    return Stream(((NAME if args.has("-n") else NUMBER) + "\n",)) if args.has("-u") else None
+
+
+def printenv(ctx: Context, args: Arguments) -> Stream:
+    if len(args.operands) != 1:
+        return Stream(UNKNOWN)
+    return Stream(tuple(text + "\n" for text in ctx.getenv(args.operands[0]) or UNKNOWN))
+
+
+def _is_count(text: Text) -> bool:
+    return text.isascii() and text.isdecimal() and len(text) < 10

@@ -1,0 +1,49 @@
+"""`grep` and `rg`: what they read. What they print is worked out on demand, by `searching`."""
+
+from __future__ import annotations
+
+from shellguard.model.values import SILENCE, UNKNOWN_STREAM, Stream, Text, Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.model.context import Context
+    from shellguard.programs.options import Arguments
+
+
+def grep(ctx: Context, args: Arguments) -> Stream:
+    is_recursive = args.has("-r", "-R") or args.value("-d") == "recurse"
+    paths = _paths(args, args.has("-e", "-f")) or [""] * is_recursive
+    return _search(ctx, args, paths, is_recursive, is_ripgrep=False)
+
+
+def rg(ctx: Context, args: Arguments) -> Stream:
+    paths = _paths(args, args.has("-e", "-f", "--files"))
+    if program := args.value("--pre"):
+        for path in paths:
+            ctx.run([program, path])
+    # With no path it searches what is piped to it, or else the directory.
+    is_piped = ctx.stdin not in (SILENCE, UNKNOWN_STREAM) and not args.has("-l", "--files")
+    return _search(ctx, args, paths or [""] * (not is_piped), True, is_ripgrep=True)
+
+
+def _paths(args: Arguments, has_pattern: bool) -> list[Text]:
+    return args.operands if has_pattern else args.operands[1:]
+
+
+def _search(
+    ctx: Context, args: Arguments, paths: list[Text], is_recursive: bool, is_ripgrep: bool
+) -> Stream:
+    """The path "" is the working directory, whose files are printed with no `./`."""
+    for path in args.values("-f"):
+        ctx.read(path)
+    if not (is_ripgrep and args.has("--files")):
+        for path in paths:
+            if path != "-":
+                ctx.read(path or ".", tree=is_recursive)
+
+    def produce() -> Value:
+        from shellguard.programs.text.searching import Search
+
+        return Search(ctx, args, is_ripgrep).output(paths, is_recursive)
+
+    return SILENCE if args.has("-q") else ctx.later(produce, ctx.stdin)

@@ -1,0 +1,89 @@
+"""Programs whose whole job is their output: `echo`, `printf` and `cat`."""
+
+from __future__ import annotations
+
+from shellguard.model.escapes import unescape
+from shellguard.model.values import (
+    ANY,
+    MAX_TEXT,
+    NUMBER,
+    WORDS,
+    Stream,
+    Text,
+    is_known,
+    unknown_from,
+)
+from shellguard.programs.text.lines import read_input
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from shellguard.model.context import Context
+    from shellguard.programs.options import Arguments
+
+MAX_WIDTH = 1_000
+
+
+def echo(ctx: Context, args: Arguments) -> Stream:
+    words = list(ctx.args)
+    flags = ""
+    while words and len(words[0]) > 1 and words[0][0] == "-" and not words[0][1:].strip("neE"):
+        flags += words.pop(0)
+    text = " ".join(words).replace(WORDS, ANY) + ("" if "n" in flags else "\n")
+    decoded = unescape(text, zero_octal=True) if "\\" in text else text
+    # Without -e Bash leaves escapes alone, but sh and zsh decode them.
+    return Stream((decoded,) if "e" in flags else tuple(dict.fromkeys((text, decoded))))
+
+
+def printf(ctx: Context, args: Arguments) -> Stream:
+    words = ctx.args[1:] if ctx.args[:1] == ("--",) else ctx.args
+    return Stream(lambda: (format_text(words[0], words[1:]) if words else "",))
+
+
+def format_text(template: Text, values: Sequence[Text]) -> Text:
+    """What `printf` prints. The template is used again until the values run out."""
+    remaining = [value.replace(WORDS, ANY) for value in reversed(values)]
+    if len(template) * len(values) > MAX_TEXT * max(template.count("%"), 1):
+        return unknown_from([template, *values])
+    pieces = []
+    while True:
+        before = len(remaining)
+        at = 0
+        while (mark := template.find("%", at)) >= 0:
+            end = mark + 1
+            while template[end : end + 1] in tuple("-+ #0123456789.*"):
+                end += 1
+            flags, letter = template[mark + 1 : end], template[end : end + 1]
+            if letter == "(":
+                end = max(template.find(")T", end) + 1, end)
+            pieces.append(unescape(template[at:mark]))
+            del remaining[max(len(remaining) - flags.count("*"), 0) :]
+            value = "%" if letter == "%" else remaining.pop() if remaining else ""
+            pieces.append(_convert(flags, letter, value))
+            at = end + 1
+        pieces.append(unescape(template[at:]))
+        if not remaining or len(remaining) == before:
+            return "".join(pieces)
+
+
+def _convert(flags: str, letter: str, value: Text) -> Text:
+    if letter == "q":
+        return "'" + value.replace("'", "'\\''") + "'"
+    if letter == "b":
+        value, letter = unescape(value, zero_octal=True), "s"
+    if letter == "%" or (letter == "s" and not flags):
+        return value
+    sizes = flags.lstrip("-+ #").split(".")
+    is_small = all(not size or (size.isdecimal() and int(size[:9]) <= MAX_WIDTH) for size in sizes)
+    if is_small and len(sizes) < 3 and is_known(value):
+        if letter in ("s", "c"):
+            return f"%{flags}s" % (value[:1] if letter == "c" else value)
+        if letter in tuple("diuxXo") and value.isdecimal() and len(value) < 19:
+            return f"%{flags}{letter}" % int(value)
+    return NUMBER if letter in tuple("diuf(") else ANY
+
+
+def cat(ctx: Context, args: Arguments) -> Stream | None:
+    output = read_input(ctx, args.operands)
+    return None if args.unknown else output

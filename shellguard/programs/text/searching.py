@@ -1,0 +1,249 @@
+"""What `grep` and `rg` print, found by searching their input or, within a budget, the disk."""
+
+from __future__ import annotations
+
+from shellguard.model import globs
+from shellguard.model.paths import child
+from shellguard.model.values import (
+    ANY,
+    FOUND,
+    NUMBER,
+    Text,
+    Value,
+    is_known,
+    join,
+    unknown_from,
+)
+from shellguard.programs.files.listings import listing, narrow, walk, walk_visible
+from shellguard.programs.text.lines import any_line, blur, split_lines
+from shellguard.programs.text.regexes import Regex
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from shellguard.model.context import Context, Kind
+    from shellguard.programs.options import Arguments
+
+MAX_FILES = 3_000
+MAX_FILE = 512 * 1024
+MAX_BYTES = 16 * 1024 * 1024
+"""What one search reads. A file past these limits may or may not match."""
+MAX_PATTERNS = 64
+
+_TYPES = {
+    "c": "c h",
+    "cpp": "cpp cc cxx hpp hh h",
+    "css": "css scss",
+    "go": "go",
+    "html": "html htm ejs",
+    "java": "java jsp properties",
+    "js": "js jsx mjs cjs vue",
+    "json": "json sarif",
+    "markdown": "md markdown mdx",
+    "md": "md markdown mdx",
+    "py": "py pyi",
+    "python": "py pyi",
+    "rust": "rs",
+    "sql": "sql psql",
+    "toml": "toml",
+    "ts": "ts tsx mts cts",
+    "txt": "txt",
+    "typescript": "ts tsx mts cts",
+    "yaml": "yaml yml",
+}
+
+
+class Search:
+    def __init__(self, ctx: Context, args: Arguments, is_ripgrep: bool) -> None:
+        self.ctx, self.args, self.is_ripgrep = ctx, args, is_ripgrep
+        self._files_left, self._bytes_left = MAX_FILES, MAX_BYTES
+        self.regexes = [self._regex(pattern) for pattern in self._patterns()]
+        if is_ripgrep:
+            given = [each for glob in args.values("-g") for each in _unbraced(glob)]
+            self.included = [glob for glob in given if not glob.startswith("!")]
+            self.excluded = self.pruned = [glob[1:] for glob in given if glob.startswith("!")]
+            for name in args.values("-t"):
+                self.included += [f"*.{end}" for end in _TYPES.get(name, "").split()] or ["*"]
+        else:
+            self.included, self.excluded = args.values("--include"), args.values("--exclude")
+            self.pruned = args.values("--exclude-dir")
+
+    def _patterns(self) -> list[Text]:
+        args = self.args
+        patterns = [line for text in args.values("-e") for line in text.split("\n")]
+        for path in args.values("-f"):
+            value = self.ctx.content(path).value()
+            patterns += split_lines(value[0]) if len(value) == 1 else [ANY]
+        if not args.has("-e", "-f"):
+            patterns = "".join(args.operands[:1]).split("\n")
+        return patterns if len(patterns) <= MAX_PATTERNS and not args.unknown else [ANY]
+
+    def _regex(self, pattern: Text) -> Regex:
+        args = self.args
+        syntax, folds = "perl", args.has("-i")
+        if args.has("-F") or self.ctx.program == "fgrep":
+            syntax = "fixed"
+        elif self.is_ripgrep:
+            folds = folds or (args.has("-S") and pattern == pattern.lower())
+        elif not args.has("-P"):
+            syntax = "extended" if args.has("-E") or self.ctx.program == "egrep" else "basic"
+        bound = "line" if args.has("-x") else "word" if args.has("-w") else ""
+        return Regex(self.ctx, pattern, syntax, folds=folds, bound=bound)
+
+    def output(self, paths: list[Text], is_recursive: bool) -> Value:
+        ctx, args = self.ctx, self.args
+        lists = args.has("-l", "--files-without-match") or (self.is_ripgrep and args.has("--files"))
+        has_tree = is_recursive and any(ctx.kind(path or ".") != "file" for path in paths)
+        if lists or has_tree or len(paths) > 1 or args.has("-H"):
+            return self._over_files(paths, is_recursive, lists)
+        if args.has("-c"):
+            return (NUMBER + "\n",)
+        value = (ctx.content(paths[0]) if paths and paths != ["-"] else ctx.stdin).value()
+        if args.unknown or (self.is_ripgrep and args.has("-r")):
+            return (unknown_from(value),)
+        end = "\0" if not self.is_ripgrep and args.has("-z") else "\n"
+        prefix = f"{NUMBER}:" * args.has("-n")
+        if args.has("-A", "-m") or any(
+            word[:1] == "-" and word[1:2].isdigit() for word in ctx.args
+        ):
+            return tuple(prefix + line for line in any_line(value, end))
+        return join(each for text in value for each in self._filter(text, prefix, end))
+
+    def _filter(self, text: Text, prefix: Text, end: str) -> Value:
+        kept, is_sure = [], True
+        lines = split_lines(text, end)
+        self.ctx.step(len(lines) * len(self.regexes) // 8)
+        for line in lines:
+            verdict = self._selects(line)
+            is_sure = is_sure and verdict is not None
+            if verdict is not False:
+                kept += [prefix + part + end for part in self._shown(line)]
+        return ("".join(kept),) if is_sure else any_line(tuple(kept), end)
+
+    def _shown(self, line: Text) -> list[Text]:
+        only = self.regexes[0] if len(self.regexes) == 1 else None
+        if self.args.has("-o"):
+            found = only.find(line) if only and is_known(line) else None
+            return [blur(line)] if found is None else [match[0] for match in found if match[0]]
+        # `git ls-files | grep '\.py$'` tells how the names end.
+        is_narrowed = only and line.endswith(FOUND) and not self.args.has("-v")
+        return [line + only.ending if only and is_narrowed else line]
+
+    def _selects(self, line: Text) -> bool | None:
+        verdicts = {regex.matches(line) for regex in self.regexes}
+        if None in verdicts and True not in verdicts:
+            return None
+        return (True in verdicts) != self.args.has("-v")
+
+    def _over_files(self, paths: list[Text], is_recursive: bool, lists: bool) -> Value:
+        args = self.args
+        if lists:
+            end = "\0" if args.has("--null") else "\n"
+        elif args.has("--no-filename"):
+            return (ANY,)
+        else:
+            end = f":{NUMBER}\n" if args.has("-c") else f":{NUMBER}" * args.has("-n") + f":{ANY}\n"
+        lists_all = (self.is_ripgrep and args.has("--files")) or (args.has("-c") and not lists)
+        lines = []
+        for path in (file for root in paths for file in self._files(root, is_recursive)):
+            verdict = lists_all or self.holds_match(path)
+            if verdict is None:
+                # The hole makes it a doubt, where the plain name would be denied outright.
+                folder, slash, name = path.rpartition("/")
+                lines.append(folder + slash + FOUND + name if is_known(path) else path)
+            elif lists_all or verdict != args.has("--files-without-match"):
+                lines.append(path)
+        value = listing(self.ctx, (line + "\n" for line in lines), True)
+        return tuple(line and line[:-1] + end for line in value)
+
+    def _files(self, root: Text, is_recursive: bool) -> Iterator[Text]:
+        kind = self.ctx.kind(root or ".")
+        if kind in ("file", "unknown"):
+            yield from [root] if self.is_ripgrep else self._wanted(root, root.rpartition("/")[2])
+        if not is_recursive or kind not in ("dir", "unknown"):
+            return
+        follows = self.args.has("--follow" if self.is_ripgrep else "-R")
+        for inner, kind in self._walk(root or "."):
+            path = child(root, inner)
+            if kind == "link" and follows and self.ctx.kind(path) == "dir":
+                path, inner = child(path, FOUND), child(inner, FOUND)
+            elif kind not in ("file", "unknown") and not (kind == "link" and follows):
+                continue
+            # Git's objects are compressed, so no text is found in them.
+            if not (self._is_pruned(inner) or path.endswith(f".git/objects/{FOUND}")):
+                yield from self._wanted(path, inner)
+
+    def _walk(self, root: Text) -> Iterator[tuple[Text, Kind]]:
+        if not self.is_ripgrep:
+            return walk(self.ctx, root)
+        level = sum(name == "-u" for name, _ in self.args.order)
+        return walk_visible(
+            self.ctx,
+            root,
+            hidden=level > 1 or self.args.has("--hidden"),
+            ignored=level > 0 or self.args.has("--no-ignore"),
+            is_named=lambda path: any(_fits(glob, path) for glob in self.included),
+        )
+
+    def _is_pruned(self, inner: Text) -> bool:
+        names = inner.split("/")[:-1]
+        folders = ["/".join(names[:count]) for count in range(1, len(names) + 1)]
+        return any(_fits(glob.rstrip("/"), folder) for glob in self.pruned for folder in folders)
+
+    def _wanted(self, path: Text, inner: Text) -> list[Text]:
+        self.ctx.step((len(self.included) + len(self.excluded)) // 4)
+        if any(_fits(glob, inner) for glob in self.excluded):
+            return []
+        if not self.included or any(_fits(glob, inner) for glob in self.included):
+            return [path]
+        if is_known(inner):
+            return []
+        return [narrow(path, glob.rpartition("/")[2]) for glob in self.included]
+
+    def holds_match(self, path: Text) -> bool | None:
+        verdicts = {self._text_matches(text) for text in self._texts(path)}
+        return verdicts.pop() if len(verdicts) == 1 else None
+
+    def _text_matches(self, text: Text) -> bool | None:
+        if not is_known(text):
+            return None
+        if not (self.args.has("-v") or any(regex.may_occur_in(text) for regex in self.regexes)):
+            return False
+        lines = split_lines(text)
+        self._bytes_left -= 32 * len(lines) * len(self.regexes)
+        for line in lines:
+            if (verdict := self._selects(line)) is not False:
+                return verdict
+        return False
+
+    def _texts(self, path: Text) -> Value:
+        self._files_left -= 1
+        if self._files_left < 0 or self._bytes_left < 0 or not is_known(path):
+            return (ANY,)
+        self.ctx.step()
+        # Not through `content`, whose budget must be left for the scripts that come after.
+        if (file := self.ctx.open(path)) is None:
+            content = self.ctx.content(path)
+            return (ANY,) if content.stored and content.path else content.value()
+        try:
+            with file:
+                data = file.read(MAX_FILE + 1)
+        except OSError:
+            return (ANY,)
+        self._bytes_left -= len(data)
+        return (ANY if len(data) > MAX_FILE else data.decode(errors="replace"),)
+
+
+def _fits(glob: Text, path: Text) -> bool:
+    """A glob with no slash is for the last name. `**/` may stand for no folder at all."""
+    if "/" not in glob:
+        return globs.matches(glob, path.rpartition("/")[2])
+    return globs.matches("/" + glob.removeprefix("./").lstrip("/").replace("**/", "*"), "/" + path)
+
+
+def _unbraced(glob: Text) -> list[Text]:
+    """`*.{js,ts}` as two globs."""
+    head, brace, rest = glob.partition("{")
+    choices, _, tail = rest.partition("}")
+    return [head + choice + tail for choice in choices.split(",")] if brace else [glob]
