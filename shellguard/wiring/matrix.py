@@ -78,7 +78,7 @@ def run(hook: Hook, place: Place, knows_on_failure: bool) -> list[Row]:
         rows.append(row("missing interpreter", harmless, swapped("program")))
         rows.append(row("missing package", harmless, without))
         for name, kind in _FAULTS.items():
-            faulty = shlex.join([sys.executable, "-P", "-m", f"{__package__}.faults", kind])
+            faulty = shlex.join([sys.executable, "-P", "-m", "shellguard.cli.faults", kind])
             rows.append(row(name, harmless, swapped("program", f'{faulty} "$@"')))
         return rows
 

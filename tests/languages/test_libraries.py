@@ -52,6 +52,8 @@ def test_each_entry_survives_arguments_of_any_number_and_type(language, world):
 
     def call_all(ctx):
         for names, entry in {**TABLES["common"]["calls"], **TABLES[language]["calls"]}.items():
+            if names.startswith("%"):
+                continue  # A front end writes these calls itself.
             for count in [0, *(1, 2, 3, 4) * 6]:
                 machine = Machine(ctx, language, ["-", "--"])
                 machine.root.names["RS"] = ("\n",)

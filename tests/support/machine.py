@@ -16,7 +16,7 @@ ASKING_CLAUDE = {"AI_AGENT": "claude-code_2-1-358_harness"}
 
 def faulty(kind):
     """shellguard, with a fault that strikes when it is asked about `ls`."""
-    return [sys.executable, "-P", "-m", "shellguard.wiring.faults", kind]
+    return [sys.executable, "-P", "-m", "shellguard.cli.faults", kind]
 
 
 @dataclass
@@ -68,7 +68,7 @@ class Machine:
         return hook
 
     def break_hook(self, host, fault):
-        """Take the interpreter away, empty the script, or put in one of `wiring.faults`."""
+        """Take the interpreter away, empty the script, or put in one of `cli.faults`."""
         hook, path = self.hook(host), self.bin / "stand-in"
         if fault == "empty":
             self.write(path)

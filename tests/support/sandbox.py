@@ -1,6 +1,7 @@
 """The oracle: runs a command under real Bash in a throwaway, offline sandbox."""
 
 import os
+import re
 import shutil
 import stat
 import subprocess
@@ -14,6 +15,7 @@ import pytest
 from shellguard import Change, Opaque
 from shellguard.model import globs
 from shellguard.model.paths import ancestors, is_within
+from shellguard.model.values import NAME
 
 TOOLS = "/opt/shellguard-test-tools"
 """Where .ci/run puts the tools that Debian does not package."""
@@ -95,10 +97,12 @@ def unpredicted(changed, analysis):
     if any(isinstance(e, Opaque) and e.kind != "program" for e in analysis.effects):
         return []
     changes = [effect for effect in analysis.effects if isinstance(effect, Change)]
+    given = {path for e in analysis.effects if isinstance(e, Opaque) for path in e.given}
     return [
         path
         for path in changed
-        if not _is_bookkeeping(path) and not any(_predicts(change, path) for change in changes)
+        if not (_is_bookkeeping(path) or path in given)
+        and not any(_predicts(change, path) for change in changes)
     ]
 
 
@@ -114,7 +118,8 @@ _CACHES = ("__pycache__", ".cache", ".ruff_cache", ".npm")
 
 def _predicts(change, path):
     places = [path, *ancestors(path)] if change.tree else [path]
-    pattern = globs.escape(change.target)
+    # Analysis spells the random part of a temporary file's name as `XXXXX1`.
+    pattern = globs.escape(re.sub(r"X{3,}\d+", NAME, change.target))
     # A new file's new folders come with it.
     is_parent = change.kind != "create" and is_within(change.target, path)
     return is_parent or any(globs.may_match(pattern, p) for p in places)

@@ -124,7 +124,7 @@ def either(call: Call) -> Thing:
 def put(call: Call) -> Thing:
     """(container, key, value). With `unless_present`, an old value may stay."""
     old = get(call) if call.entry.get("unless_present") else ()
-    members.store(call.m, call[0], call[1], thing := merge((old, call[2])))
+    members.store(call.m, call[0], call[1] or UNKNOWN, thing := merge((old, call[2])))
     return thing
 
 

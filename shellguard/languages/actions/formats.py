@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from shellguard.languages import members
-from shellguard.languages.objects import Thing, is_number, merge, only_text
-from shellguard.model.values import ANY, NUMBER, UNKNOWN, Text
+from shellguard.languages.objects import Thing, is_number, merge, only_integer, only_text
+from shellguard.model import dates
+from shellguard.model.values import ANY, NUMBER, UNKNOWN, Text, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
     from shellguard.languages.calls import Call
     from shellguard.languages.evaluator import Machine
+
+MAX_WIDTH = 99
 
 
 def _padded(thing: Thing, spec: str | None) -> Thing:
@@ -30,6 +33,25 @@ def _padded(thing: Thing, spec: str | None) -> Thing:
 def pad(call: Call) -> Thing:
     """(value, specification)."""
     return _padded(call[0], only_text(call[1]))
+
+
+def fill(call: Call) -> Thing:
+    """(text, width, character): the text, filled out on its left."""
+    width, filler = only_integer(call[1]), only_text(call[2]) or ""
+    if width is None or width > MAX_WIDTH or len(filler) != 1:
+        return (NUMBER,) if all(map(is_number, call[0])) else UNKNOWN
+    return tuple(
+        text.rjust(width, filler) if is_known(text) else text if text == NUMBER else ANY
+        for text in call.texts(0)
+    )
+
+
+def date(call: Call) -> Thing:
+    """(template), as `strftime` reads it. With `letters`, each letter is a field, as in PHP."""
+    templates = call.texts(0) or ("%c",)
+    if call.entry.get("letters"):
+        templates = tuple("".join("%a" if c.isalpha() else c for c in text) for text in templates)
+    return tuple(map(dates.shape, templates))
 
 
 def percent(call: Call) -> Thing:
@@ -54,7 +76,7 @@ def print_percent(call: Call) -> Thing:
     """(file, template, value...)."""
     from shellguard.languages.actions.processes import print_
 
-    file, *call.args = call.args
+    file, *call.args = call.args or [()]
     call.args = [file, percent(call)]
     return print_(call)
 

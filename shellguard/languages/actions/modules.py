@@ -69,12 +69,14 @@ def _load(call: Call, name: Text) -> Thing:
 def _candidates(call: Call, name: Text) -> list[Text]:
     m = call.m
     if call.entry.get("dotted"):
-        name = "./" + name.lstrip(".").replace(".", "/")
+        name = name.lstrip(".").replace(".", "/")
     elif not name.startswith((".", "/")) and not call.entry.get("relative"):
         return []
     is_inline = m.argv[0].startswith("-")
     folder = m.places()[0].cwd if is_inline else paths.parent(m.ctx.absolute(m.argv[0]))
-    return [paths.absolute(folder, name + ending) for ending in call.entry["endings"]]
+    return [
+        paths.absolute(folder, name.removeprefix("./") + ending) for ending in call.entry["endings"]
+    ]
 
 
 def _load_file(m: Machine, path: Text, name: Text) -> Thing:

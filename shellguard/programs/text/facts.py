@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shellguard.model import dates
 from shellguard.model.values import ANY, NAME, NUMBER, UNKNOWN, Stream, Text, is_known
 from shellguard.programs.text.printing import format_text
 
@@ -13,12 +14,6 @@ if TYPE_CHECKING:
 MAX_SEQUENCE = 100
 """Numbers that `seq` is followed for one by one. A longer sequence is one hole."""
 
-_DATE_FIELDS = {
-    **dict.fromkeys("CdeFgGHIjklmMNqRsSTuUVwWyYz", NUMBER),
-    **dict.fromkeys("Dx", f"{NUMBER}/{NUMBER}/{NUMBER}"),
-    "n": "\n",
-    "t": "\t",
-}
 _STAT_FIELDS = {**dict.fromkeys("abghisuWXYZ", NUMBER), **dict.fromkeys("AGU", NAME), "n": "\0"}
 
 
@@ -27,17 +22,7 @@ def date(ctx: Context, args: Arguments) -> Stream:
     if template is None:
         is_iso = args.has("-I", "--rfc-3339")
         template = ("%FT%T" if args.value("-I") else "%F") if is_iso else "%a %b %d %T %Z %Y"
-    return Stream(("%".join(map(_date_shape, template.split("%%"))) + "\n",))
-
-
-def _date_shape(template: Text) -> Text:
-    first, *fields = template.split("%")
-    pieces = [first]
-    for field in (field.lstrip("-_^#:0123456789EO") for field in fields):
-        shape = _DATE_FIELDS.get(field[:1], NAME)
-        # `%Y%m%d` is one number.
-        pieces += [shape] * (not shape == pieces[-1] == NUMBER) + [field[1:]] * (len(field) > 1)
-    return "".join(pieces)
+    return Stream((dates.shape(template) + "\n",))
 
 
 def seq(ctx: Context, args: Arguments) -> Stream:

@@ -1,4 +1,4 @@
-"""shellguard with a fault put into its analysis: `python -m shellguard.wiring.faults KIND ARG...`.
+"""shellguard with a fault put into its analysis: `python -m shellguard.cli.faults KIND ARG...`.
 
 `doctor` and the tests run this in the place of the real program. The hook itself has no switch
 that would make it misbehave.
