@@ -10,6 +10,8 @@ import sys
 from _frozen_importlib import module_from_spec
 from _frozen_importlib_external import PathFinder
 
+from shellguard import silence
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -24,7 +26,9 @@ def parse(package: str, source: bytes, function: str = "language") -> Node:
     """The root node of `source`, by the grammar that `package.function()` gives."""
     core = _binding("tree_sitter")
     if (package, function) not in _languages:
-        _languages[package, function] = core.Language(getattr(_binding(package), function)())
+        # Perl's binding gives its grammar as an address, which draws a warning.
+        grammar = getattr(_binding(package), function)()
+        _languages[package, function] = silence.call(core.Language, grammar)
     root: Node = core.Parser(_languages[package, function]).parse(source).root_node
     return root
 

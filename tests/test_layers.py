@@ -24,7 +24,7 @@ RANKS = [
     "shell programs languages",
     "syntax",
     "filesystem tomlcache treesitter locations credentials deadline jsontext",
-    "gitquery",
+    "gitquery silence",
     "model",
 ]
 RANK = {name: rank for rank, names in enumerate(RANKS) for name in names.split()}

@@ -78,3 +78,17 @@ LARGE = {
 def test_large_or_explosive_code_gets_a_real_verdict(world, name):
     assert codes(world, python(LARGE[name])) == []
     assert codes(world, python(LARGE[name] + "\nopen('.env', 'w')")) == ["SG101"]
+
+
+@pytest.mark.parametrize(
+    ("string", "path"),
+    [
+        ("f'{d['k']}/a'", "docs/a"),
+        ('f"{"/".join(["docs", f"{d["k"]}"])}"', "docs/docs"),
+        ("f'{'a\\nb'.split('\\n')[1]!s}{{{7:0{2}}}}'", "b{07}"),
+        ("f'{d['k'] if d['k'] != '}' else 'x'}'  # {it's", "docs"),
+    ],
+)
+def test_the_f_strings_of_a_newer_python(world, string, path):
+    code = f"d = {{'k': 'docs'}}\nname = {string}\nopen(name, 'w')"
+    assert world.changes(f"python3 - <<'E'\n{code}\nE") == [path]

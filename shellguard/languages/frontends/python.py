@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import _ast
-import _warnings
 import sys
 
+from shellguard import silence
 from shellguard.languages.ir import NOTHING, SKIP, SOME_NUMBER, SOMETHING, call, perhaps
 from shellguard.model.effects import Unparsable
 from shellguard.model.values import HOLES, Text
@@ -36,22 +36,34 @@ _SIGNS = {
     "GtE": ">=",
 }
 _NEGATED = {"NotEq": "==", "IsNot": "==", "NotIn": "in"}
-_SILENCE = ("ignore", None, Warning, None, 0)
 
 
 def lower(code: Text) -> Node:
-    # `"\d"` in the code would otherwise print a warning on the hook's standard error.
-    filters: list[Any] = sys.modules.get("warnings", _warnings).filters
-    filters.insert(0, _SILENCE)
+    return _block(_parse(code.translate(_HIDE)))
+
+
+def _parse(code: str, is_packed: bool = False) -> Sequence[Any]:
     try:
-        tree: Any = compile(code.translate(_HIDE), "<code>", "exec", _ast.PyCF_ONLY_AST, True)
+        # `"\d"` in the code draws a warning.
+        tree: Any = silence.call(compile, code, "<code>", "exec", _ast.PyCF_ONLY_AST, True)
     except SyntaxError as error:
-        raise Unparsable(f"{error.msg} on line {error.lineno}") from None
+        if is_packed or sys.version_info >= (3, 12):
+            raise Unparsable(f"{error.msg} on line {error.lineno}") from None
+        from shellguard.languages.frontends import fstrings
+
+        return _parse(fstrings.pack(code), is_packed=True)
     except (ValueError, MemoryError) as error:
         raise Unparsable(str(error) or "it nests too deeply") from None
-    finally:
-        filters.remove(_SILENCE)
-    return _block(tree.body)
+    return list(tree.body)
+
+
+def _name(name: str) -> Node:
+    if name.startswith("_field_"):
+        from shellguard.languages.frontends import fstrings
+
+        if expression := fstrings.unpack(name):
+            return _block(_parse(expression))
+    return ("name", _text(name))
 
 
 def _text(text: str) -> Text:
@@ -76,7 +88,7 @@ def _lower(node: Any) -> Node:
 def _expression(kind: str, node: Any) -> Node:
     match kind:
         case "Name":
-            return ("name", _text(node.id))
+            return _name(node.id)
         case "Constant":
             atom = node.value.decode("latin-1") if isinstance(node.value, bytes) else node.value
             if isinstance(atom, str):
