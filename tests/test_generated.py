@@ -5,6 +5,7 @@ file, the command must be stopped. If it changes none, the command should pass.
 """
 
 import os
+import re
 import shlex
 from collections import Counter
 
@@ -13,21 +14,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shellguard import Policy
-from shellguard.model.paths import is_within
 from tests.support import sandbox
 from tests.support.generation import seeded
 
 MOST_NEEDLESS = 0.01
 
+# The patterns, and the same as a regular expression for a path from the project root.
 POLICIES = {
     "anchored": (
         ["./.env", "./secrets/", "config/prod.yaml"],
-        [".env", "secrets", "config/prod.yaml"],
+        r"(\.env|secrets|config/prod\.yaml)(/.*)?",
     ),
-    "bare": (
-        [".env", "secrets/", "prod.yaml"],
-        [".env", "template/.env", "secrets", "config/prod.yaml", "template/prod.yaml"],
-    ),
+    "bare": ([".env", "secrets/", "prod.yaml"], r"([^/].*/)?(\.env|secrets|prod\.yaml)(/.*)?"),
 }
 TARGETS = [
     *(".env", ".env.example"),
@@ -204,7 +202,7 @@ def test_writes_are_stopped_and_their_twins_pass(world, style):
         changed = sandbox.run(command, world).changed
         verdict = world.check(command, policy)
         assert sandbox.unpredicted(changed, verdict) == []
-        if any(is_within(world.short(path), top) for path in changed for top in protected):
+        if any(re.fullmatch(protected, world.short(path)) for path in changed):
             assert verdict.decision != "pass"
             counts.update(writes=1, named=verdict.findings[0].code == "SG101")
         else:
