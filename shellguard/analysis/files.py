@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellguard.analysis.disk import Node
-from shellguard.analysis.ledger import Branch, Ledger
+from shellguard.analysis.ledger import PRECISE_STEPS, Branch, Ledger
 from shellguard.model import paths
 from shellguard.model.effects import Change, Read, Span
 from shellguard.model.values import (
@@ -49,6 +49,10 @@ class Files:
 
     def step(self, count: int = 1) -> None:
         self.ledger.spend(count)
+
+    @property
+    def is_precise(self) -> bool:
+        return self.ledger.steps_spent < PRECISE_STEPS
 
     def absolute(self, path: Text) -> Text:
         path = paths.absolute(self.cwd, path)

@@ -16,6 +16,8 @@ MAX_DEPTH = 64
 BASE_STEPS = 40_000
 MAX_STEPS = 160_000
 """A command has the base, and a step for each two of its characters, up to this many."""
+PRECISE_STEPS = 12_000
+"""Past this many steps, a loop's items are taken together."""
 MAX_SCRIPT_STEPS = 40_000
 """Steps for all the scripts on disk. Past them, a script counts as a program with no grammar."""
 MAX_ENTRIES = 60_000
@@ -35,6 +37,7 @@ class Ledger:
         self.by_program: dict[str, list[Invocation]] = {}
         self.reads: list[Read] = []
         self.steps_left = min(BASE_STEPS + size // 2, MAX_STEPS)
+        self.steps_spent = 0
         self.script_steps_left = MAX_SCRIPT_STEPS
         self.entries_left = MAX_ENTRIES
         self.depth = 0
@@ -44,6 +47,7 @@ class Ledger:
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
+        self.steps_spent += steps
         if self.steps_left < 0:
             raise LimitReached("it takes too many steps to analyse")
 

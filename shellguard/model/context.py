@@ -57,6 +57,10 @@ class Context(Protocol):
     def nested(self) -> AbstractContextManager[None]:
         """One more level of nesting, such as a function call. Raises LimitReached."""
 
+    @property
+    def is_precise(self) -> bool:
+        """Whether there are steps to spare for following cases one by one."""
+
     def branch(self) -> AbstractContextManager[Branch]: ...
 
     @property

@@ -28,6 +28,7 @@ _SPECIAL = {
     **dict.fromkeys(["-", "HOSTNAME", "OSTYPE", "FUNCNAME"], Variable((NAME,))),
     **dict.fromkeys(["OLDPWD", "BASH_REMATCH"], Variable((ANY,))),
     "_": Variable((ANY,)),
+    "OPTIND": Variable(("1",)),
     "IFS": Variable((" \t\n",)),
 }
 

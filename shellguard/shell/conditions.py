@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from shellguard.model import globs
-from shellguard.model.values import Text, is_known
+from shellguard.model.values import Text, Value, is_known, unknown_from
+from shellguard.shell.state import LOOSE, Variable, array
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,6 +80,9 @@ def _term(expander: Expander, words: list[Word]) -> bool | None:
     negations = next((at for at, word in enumerate(words) if word.bare not in ("!", "(")), 0)
     words = [word for word in words[negations:] if word.bare != ")"]
     operator = words[1].bare if len(words) == 3 else ""
+    if operator == "=~":
+        truth = _search(expander, expander.regex(words[2]), expander.text(words[0]))
+        return _negated(truth) if negations % 2 else truth
     is_match = operator in ("=", "==", "!=")
     values = [
         expander.pattern(word) if is_match and at == 2 else expander.text(word)
@@ -95,6 +99,24 @@ def _term(expander: Expander, words: list[Word]) -> bool | None:
     else:
         truth = test(expander, args)
     return _negated(truth) if negations % 2 else truth
+
+
+def _search(expander: Expander, patterns: Value, texts: Value) -> bool | None:
+    """`[[ text =~ pattern ]]`, which leaves its groups in BASH_REMATCH."""
+    expander.state = expander.state.set("BASH_REMATCH", Variable((unknown_from(texts),), LOOSE))
+    if len(patterns + texts) > 2 or not is_known(texts[0]) or "\n" in texts[0]:
+        return None
+    from shellguard.model.regexes import Regex
+
+    regex = Regex(expander.ctx, patterns[0], "extended", folds=expander.option("nocasematch"))
+    if (found := regex.find(texts[0])) is None:
+        return None
+    match = next(found, None)
+    # Of alternatives, Bash takes the longest and `re` the first.
+    if not match or "|" not in patterns[0] or patterns[0].endswith("$"):
+        groups = [match[0], *match.groups("")] if match else []
+        expander.state = expander.state.set("BASH_REMATCH", Variable((array(groups),)))
+    return match is not None
 
 
 def may_match(expander: Expander, pattern: Text, text: Text) -> bool | None:

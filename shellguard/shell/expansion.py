@@ -59,6 +59,10 @@ def _as_pattern(text: Text, quoted: bool) -> Text:
     return globs.escape(text) if quoted else text
 
 
+def _as_regex(text: Text, quoted: bool) -> Text:
+    return "".join("\\" * (char in ".*[^$+?(){|\\") + char for char in text) if quoted else text
+
+
 class Expander(Scope):
     """Expands the words of one command. `state` moves on, since `$((i++))` assigns."""
 
@@ -90,6 +94,9 @@ class Expander(Scope):
 
     def pattern(self, word: Word) -> Value:
         return self._parts(self._tildes(word.parts, False), _as_pattern)
+
+    def regex(self, word: Word) -> Value:
+        return self._parts(word.parts, _as_regex)
 
     def _marked(self, word: Word) -> list[Value]:
         if word.plain is not None:
@@ -124,9 +131,18 @@ class Expander(Scope):
         return fields
 
     def _glob(self, pattern: Text) -> list[Text]:
-        hidden = self.option("dotglob") or self.state.own("GLOBIGNORE") is not None
+        ignored = self.state.own("GLOBIGNORE")
+        hidden = self.option("dotglob") or ignored is not None
         wanted = globs.either_case(pattern) if self.option("nocaseglob") else pattern
         found = self.ctx.glob(wanted, dot=hidden)
+        if ignored and len(texts := ignored.first()) == 1 and is_known(texts[0]):
+            for each in texts[0].split(":"):
+                # Bash matches these name by name, so `*` does not cross a slash.
+                found = [
+                    path
+                    for path in found
+                    if path.count("/") != each.count("/") or not globs.matches(each, path)
+                ]
         # A pattern that matches nothing stays as it is.
         is_matched = any(is_known(path) or FOUND in path for path in found) or not is_known(pattern)
         stays = not ((found and is_matched) or self.option("nullglob"))

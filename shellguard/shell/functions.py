@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellguard import syntax
-from shellguard.model.values import Stream, Text, is_known
+from shellguard.model.values import NAME, Stream, Text, is_known
 from shellguard.shell.parameters import quote
 from shellguard.shell.state import (
     ARGUMENTS,
@@ -70,8 +70,14 @@ def _call(expander: Expander, source: Text, argv: Sequence[Text]) -> Outcome:
     if source not in shell.bodies:
         shell.bodies[source] = syntax.parse(source, ctx.span)
     outer, shell.loops = shell.loops, []
+
+    def run(inner: State) -> Outcome:
+        names = Variable((array([argv[0], NAME]),))
+        inner = make_local(shell, "FUNCNAME", inner).set("FUNCNAME", names)
+        return shell.run(shell.bodies[source], inner)
+
     with ctx.nested():
-        outcome = in_frame(shell, argv, state, lambda s: shell.run(shell.bodies[source], s))
+        outcome = in_frame(shell, argv, state, run)
     shell.loops = outer
     return outcome
 

@@ -1,19 +1,20 @@
-"""Loops. One over a known list is unrolled; any other runs until its state stops growing."""
+"""Loops. One runs turn by turn while its course is certain, then until its state stops growing."""
 
 from __future__ import annotations
 
 from shellguard.model.values import ANY, WORDS, Text, is_known, join
-from shellguard.shell.state import Outcome, State, either
+from shellguard.shell.state import RECORDS, UNSET, Outcome, State, Variable, either, pairs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping, Sequence
 
     from shellguard.shell.interpreter import Shell
     from shellguard.syntax import nodes
 
 MAX_UNROLLED = 512
-"""Turns of all the nested `for` loops together that are followed one by one."""
+"""Items of all the nested loops together that are followed one by one."""
+MAX_CERTAIN_TURNS = 32
 
 
 class Loop:
@@ -28,69 +29,120 @@ class Loop:
 
 def run_while(shell: Shell, node: nodes.While, state: State) -> Outcome:
     def turn(head: State) -> tuple[State | None, State | None]:
-        tested = shell.run(node.condition, head)
-        return shell.maybe(node.body, tested.success).onward(), tested.otherwise()
+        tested = shell.run(node.condition, head.set(RECORDS, UNSET) if head.own(RECORDS) else head)
+        again = tested.success and _each(shell, node.body, tested.success, _records(tested.success))
+        return again, tested.otherwise()
 
-    return _repeat(shell, turn, state)
+    return _repeat(shell, turn, state, Loop())
+
+
+def _records(state: State) -> list[dict[str, Text]]:
+    """The lines that the condition's `read` may have got, if nothing changed them since."""
+    records = [dict(pairs(shape)) for shape in (state.own(RECORDS) or UNSET).shapes if shape]
+    if not records or any(record.keys() != records[0].keys() for record in records):
+        return []
+    is_intact = all(
+        set(state.get(name).shapes) == {record[name] for record in records} for name in records[0]
+    )
+    return records if is_intact else []
+
+
+def _each(
+    shell: Shell, body: nodes.Command, state: State, records: Sequence[Mapping[str, Text]]
+) -> State | None:
+    """Run a body for each item by itself, so that `[[ $f == *.log ]] && rm "$f"` is decided."""
+    if len(records) < 2 or shell.unrolled * len(records) > MAX_UNROLLED:
+        return shell.maybe(body, state).onward()
+    after = None
+    outer, shell.unrolled = shell.unrolled, shell.unrolled * len(records)
+    for at, record in enumerate(records):
+        batch = [record] if shell.ctx.is_precise else records[at:]
+        narrowed = state
+        for name in record:
+            value = join(each[name] for each in batch)
+            narrowed = narrowed.set(name, Variable(value, state.get(name).flags))
+        after = either(after, shell.maybe(body, narrowed).onward())
+        if len(batch) > 1:
+            break
+    shell.unrolled = outer
+    return after
 
 
 def _repeat(
-    shell: Shell, turn: Callable[[State], tuple[State | None, State | None]], head: State
+    shell: Shell,
+    turn: Callable[[State], tuple[State | None, State | None]],
+    head: State,
+    loop: Loop,
 ) -> Outcome:
     """Run a loop to its fixed point. `turn` gives the states that go round, and that leave."""
-    loop = Loop()
     shell.loops.append(loop)
-    count = 0
+    count = certain = 0
     printed = head
     while True:
+        loop.continued = None
         again, leaving = turn(head)
         loop.broken = either(loop.broken, leaving)
         again = either(again, loop.continued)
         if again is None:
             break
-        printed = printed.join(head.with_output(again.output))
         wider = head.widen(again, count)
+        is_certain = loop.broken is None and not count and certain < MAX_CERTAIN_TURNS
+        if is_certain and wider is not head and shell.ctx.is_precise:
+            # `while (($#)); do ...; shift; done` cannot have ended yet.
+            head = printed = again
+            certain += 1
+            continue
+        printed = printed.join(head.with_output(again.output))
         # A second turn is always needed: it sees the files that the first one made.
         if wider is head and count:
             break
         head, count = wider, count + 1
     shell.loops.pop()
-    # What a loop prints counts as a listing: each turn's lines are one alternative.
-    after = loop.broken and loop.broken.join(loop.broken.with_output(printed.output))
+    after = loop.broken
     if after is None:
-        shell.exited = either(shell.exited, head)  # Only a signal ends it, and traps run then.
+        # Something outside ends it: a signal, or the file that `until [ -f ready ]` waits for.
+        after = head
+    if count or printed is not head:
+        # What a loop prints counts as a listing: each turn's lines are one alternative.
+        after = after.join(after.with_output(printed.output))
     return Outcome(after, after)
 
 
 def run_for(shell: Shell, node: nodes.For, state: State) -> Outcome:
     expander = shell.expander(state)
     rows = expander.fields(node.words)
-    state = expander.state
+    items = [item for row in rows for item in row] + [""] * node.is_menu
+    head: State | None = expander.state
 
-    def bind(head: State, value: tuple[Text, ...]) -> State:
-        expander.state = head
+    def bind(state: State, value: tuple[Text, ...]) -> State:
+        expander.state = state
         expander.assign(node.name, value)
         return expander.state
 
-    items = [item for row in rows for item in row]
-    if len(rows) > 1 or shell.unrolled * len(items) > MAX_UNROLLED or not all(map(is_known, items)):
-        value = join(item.replace(WORDS, ANY) for item in items)
-        if not value:
-            return Outcome(state)
-        return _repeat(shell, lambda h: (shell.maybe(node.body, bind(h, value)).onward(), h), state)
     loop = Loop()
-    shell.loops.append(loop)
-    outer, shell.unrolled = shell.unrolled, shell.unrolled * max(len(items), 1)
-    head: State | None = state
-    for item in items:
-        if head is not None:
+    is_exact = len(rows) == 1 and not node.is_menu and all(map(is_known, items))
+    if is_exact and shell.unrolled * len(items) <= MAX_UNROLLED:
+        shell.loops.append(loop)
+        outer, shell.unrolled = shell.unrolled, shell.unrolled * max(len(items), 1)
+        items.reverse()
+        while items and head is not None and (shell.ctx.is_precise or len(items) == 1):
             loop.continued = None
             with shell.ctx.branch() as branch:
-                head = shell.run(node.body, bind(head, (item,))).onward()
+                head = shell.run(node.body, bind(head, (items.pop(),))).onward()
                 if not (loop.continued or loop.broken):
                     branch.confirm()
             head = either(head, loop.continued)
-    shell.unrolled = outer
-    shell.loops.pop()
-    after = either(head, loop.broken)
-    return Outcome(after, after)
+        shell.unrolled = outer
+        shell.loops.pop()
+    if not items or head is None:
+        after = either(head, loop.broken)
+        return Outcome(after, after)
+    value = join(item.replace(WORDS, ANY) for item in items)
+
+    def turn(head: State) -> tuple[State | None, State | None]:
+        bound = bind(head, value)
+        name = expander.target(node.name)
+        is_plain = bound.get(name).shapes == value
+        return _each(shell, node.body, bound, [{name: text} for text in value] * is_plain), head
+
+    return _repeat(shell, turn, head, loop)

@@ -26,6 +26,8 @@ LOOSE = "~"
 
 CWD = " cwd"
 TRAPS = " traps"
+RECORDS = " records"
+"""For each line that the last `read` may have got, the names that it set and their texts."""
 LOCAL = " local "
 ARGUMENTS = "@"
 
@@ -147,7 +149,7 @@ class State:
     def covers(self, other: State) -> bool:
         """Whether `other` holds nothing new, apart from the record of which names are local."""
         changed = self._changes(other, Variable.join)
-        return all(LOCAL in name or name in (ARGUMENTS, "_") for name in changed)
+        return all(LOCAL in name or name in (ARGUMENTS, "_", "FUNCNAME") for name in changed)
 
     def join(self, other: State) -> State:
         output = self.output.either(other.output) if self.output and other.output else None

@@ -53,6 +53,7 @@ class Masked:
         "redirects",
         "is_negated",
         "is_coprocess",
+        "is_menu",
         "function",
         "source",
         "start",
@@ -66,6 +67,7 @@ class Masked:
         self.redirects: list[Redirect] = []
         self.is_negated = False
         self.is_coprocess = False
+        self.is_menu = False
         self.function = ""
         """The name of the function whose body this is."""
         self.source = ""
@@ -160,7 +162,7 @@ def _body(node: Node, item: Masked, items: Iterator[Masked]) -> Command:
         body = _series(children[-1].children, items)
         return While(Not(condition) if children[0].type == "until" else condition, body)
     if kind == "for_statement" and item.loop:
-        return _for(item.loop, _series(children[-1].children, items))
+        return _for(item.loop, _series(children[-1].children, items), item.is_menu)
     if kind == "case_statement" and item.subject:
         clauses = [child for child in children if child.type == "case_item"]
         if len(clauses) == len(item.arms):
@@ -184,9 +186,9 @@ def _if(children: list[Node], items: Iterator[Masked]) -> If:
     return If(arms, otherwise)
 
 
-def _for(head: tuple[str, list[Word]] | Arithmetic, body: Command) -> Command:
+def _for(head: tuple[str, list[Word]] | Arithmetic, body: Command, is_menu: bool) -> Command:
     if isinstance(head, tuple):
-        return For(*head, body)
+        return For(*head, body, is_menu)
     # `for ((a; b; c))` runs its three expressions, in some order, before each turn.
     undecided = Word([*head.expression.parts, Literal(";", True)])
     return While(Arithmetic(undecided), body)

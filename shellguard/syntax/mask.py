@@ -229,6 +229,7 @@ class _Masker:
         if word in ("for", "select"):
             self.tokens[-1] = "for a in a ; do"
             item.loop = lexer.for_head()
+            item.is_menu = word == "select"
             word = "do" if lexer.keyword("do") else "do {" if lexer.keyword("{") else ""
             if not word:
                 raise lexer.fail("`for` has no `do`")

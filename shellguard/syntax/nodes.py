@@ -184,14 +184,15 @@ class While:
 
 
 class For:
-    """Also `select`."""
+    """With `is_menu`, `select`: any of the words may come, or none, any number of times."""
 
-    __slots__ = ("name", "words", "body")
+    __slots__ = ("name", "words", "body", "is_menu")
 
-    def __init__(self, name: str, words: list[Word], body: Command) -> None:
+    def __init__(self, name: str, words: list[Word], body: Command, is_menu: bool) -> None:
         self.name = name
         self.words = words
         self.body = body
+        self.is_menu = is_menu
 
 
 class Arm:

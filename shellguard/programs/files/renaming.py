@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from shellguard.programs.options import Arguments
 
 _SUBSTITUTION = r"(s|y|tr)([^\w\s.]).*\2.*\2[a-z]*;?"
+_BRACKETED = r"s\{(.*?)\}\s*\{(.*)\}([a-z]*);?"
 MAX_EXPRESSION = 300
 
 
@@ -21,6 +22,8 @@ def rename(ctx: Context, args: Arguments) -> None:
     if args.has("-n") or not words:
         return
     first = words[0]
+    if bracketed := re.fullmatch(_BRACKETED, first[:MAX_EXPRESSION]):
+        first = "s\x01{}\x01{}\x01{}".format(*bracketed.groups())
     if len(first) < MAX_EXPRESSION and re.fullmatch(_SUBSTITUTION, first):
         value = () if words[1:] else read_input(ctx, []).value()
         end = "\0" if args.has("-0") else "\n"
@@ -38,23 +41,27 @@ def rename(ctx: Context, args: Arguments) -> None:
             )
     else:
         for path in words[1:] or [ANY]:
-            _move(ctx, path, _sibling(path))
+            _move(ctx, path, _some_name(first, path))
 
 
 def _substituted(ctx: Context, expression: Text, path: Text) -> Text:
     """Everyday Perl substitutions differ from sed's only in spelling."""
     script = re.sub(r"\$\{?(\d)\}?", r"\\\1", expression).replace("\\d", "[0-9]")
     if expression[0] != "s" or "&" in script or re.search(r"\$\w|e[a-z]*;?$", script):
-        return _sibling(path)
+        return _some_name(expression, path)
     value = ctx.derive(stdin=Stream((path,))).run(["sed", "-E", script]).value()
     return (
         value[0].removesuffix("\n")
         if len(value) == 1 and not starts_unknown(value[0])
-        else _sibling(path)
+        else _some_name(expression, path)
     )
 
 
-def _sibling(path: Text) -> Text:
+def _some_name(expression: Text, path: Text) -> Text:
+    """The file keeps its folder, unless the expression has a slash besides its delimiters."""
+    is_delimited = expression.startswith(("s/", "y/", "tr/")) and "\\/" not in expression
+    if "/" in expression and not is_delimited:
+        return ANY
     return "".join(path.rpartition("/")[:2]) + NAME
 
 

@@ -134,7 +134,7 @@ class Expression:
         if name in ("-path", "-ipath", "-wholename", "-iwholename"):
             return _glob_question(self._take(), name[1] == "i")
         if name in ("-regex", "-iregex"):
-            from shellguard.programs.text.regexes import Regex
+            from shellguard.model.regexes import Regex
 
             regex = Regex(self.ctx, self._take(), self._syntax, folds=name[1] == "i", bound="line")
             return lambda path, _: regex.matches(path)

@@ -6,9 +6,9 @@ from bisect import bisect_left
 
 from shellguard.model import globs
 from shellguard.model.paths import basename, child
+from shellguard.model.regexes import Regex
 from shellguard.model.values import Stream, Text, is_known
 from shellguard.programs.files.listings import listing, merge, narrow, walk_visible
-from shellguard.programs.text.regexes import Regex
 from shellguard.programs.wrappers.xargs import placeholders, run_each
 
 TYPE_CHECKING = False

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from shellguard.model.escapes import unescape
-from shellguard.model.values import HOLES, NAME, Stream, Text, is_known, unknown_from
+from shellguard.model.values import HOLES, NAME, Stream, Text, Value, is_known, unknown_from
 from shellguard.programs.text.lines import (
     blur,
     deliver,
+    is_exact,
     is_open_ended,
     loosen,
     map_lines,
@@ -124,12 +125,29 @@ def _characters(spec: str) -> str | None:
 
 
 def paste(ctx: Context, args: Arguments) -> Stream | None:
-    """Only `paste -s` is followed, which joins the lines of one input."""
-    source = read_input(ctx, args.operands)
+    sources = [read_input(ctx, [path]) for path in args.operands or ["-"]]
     glue = unescape(args.value("-d") or "\t")
-    if not args.has("-s") or args.unknown or len(args.operands) > 1 or len(glue) > 1:
+    if args.unknown or len(glue) > 1:
         return None
-    return map_texts(ctx, source, lambda text: glue.join(split_lines(text)) + "\n")
+    if args.has("-s"):
+        joined = map_texts(ctx, sources[0], lambda text: glue.join(split_lines(text)) + "\n")
+        return None if sources[1:] else joined
+
+    def side_by_side() -> Value:
+        from itertools import zip_longest
+
+        values = [source.value() for source in sources]
+        if not all(map(is_exact, values)):
+            return (unknown_from(text for value in values for text in value),)
+        # Each `-` takes its turn at the same input.
+        stdin = iter(split_lines(ctx.stdin.value()[0]) if ctx.stdin in sources else ())
+        columns = [
+            stdin if source is ctx.stdin else split_lines(value[0])
+            for source, value in zip(sources, values, strict=True)
+        ]
+        return ("".join(glue.join(row) + "\n" for row in zip_longest(*columns, fillvalue="")),)
+
+    return ctx.later(side_by_side, *sources)
 
 
 def fold(ctx: Context, args: Arguments) -> Stream:

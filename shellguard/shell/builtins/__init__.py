@@ -19,7 +19,7 @@ _MODULES = {
     "directories": "cd pushd popd pwd",
     "control": ": true false test [ exit logout return break continue eval source . exec command"
     " builtin trap alias set shopt noglob",
-    "variables": "declare typeset local export readonly unset shift let getopts printf",
+    "variables": "declare typeset local export readonly unset shift let getopts history printf",
     "reading": "read mapfile readarray",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}

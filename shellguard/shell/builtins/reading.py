@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 from shellguard.model import globs
-from shellguard.model.values import ANY, FETCHED, WORDS, Text, is_known, join, unknown_from
+from shellguard.model.values import (
+    ANY,
+    FETCHED,
+    MAX_ALTERNATIVES,
+    WORDS,
+    Text,
+    is_known,
+    join,
+    unknown_from,
+)
 from shellguard.shell.builtins import split_flags
 from shellguard.shell.redirects import CLOSED
-from shellguard.shell.state import Outcome, array
+from shellguard.shell.state import RECORDS, Outcome, Variable, array
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,8 +56,12 @@ def read(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
     for name in names:
         expander.assign(name, ("",))
     at_end = expander.state
+    rows = [row + [""] * (len(names) - len(row)) for row in rows]
     for index, name in enumerate(names):
-        expander.assign(name, join(row[index] if index < len(row) else "" for row in rows))
+        expander.assign(name, join(row[index] for row in rows))
+    if len(rows) <= MAX_ALTERNATIVES:
+        records = dict.fromkeys(tuple(zip(names, row, strict=True)) for row in rows)
+        expander.state = expander.state.set(RECORDS, Variable(tuple(records)))
     # A last line without its delimiter is read, and yet `read` fails.
     return Outcome(expander.state if lines else None, expander.state, at_end)
 

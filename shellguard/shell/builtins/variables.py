@@ -2,7 +2,16 @@
 
 from __future__ import annotations
 
-from shellguard.model.values import NAME, UNKNOWN, WORDS, Text, concat, is_known
+from shellguard.model.values import (
+    NAME,
+    UNKNOWN,
+    WORDS,
+    Text,
+    concat,
+    is_known,
+    join,
+    starts_unknown,
+)
 from shellguard.shell import simple
 from shellguard.shell.builtins import split_flags
 from shellguard.shell.state import (
@@ -114,16 +123,35 @@ def let(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
 
 
 def getopts(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
-    """Any argument, or the rest of one after its letter, may be the option's value."""
-    args = argv[3:] or expander.variable(ARGUMENTS).texts()
-    if not args:
-        expander.assign("OPTIND", ("1",))
-        return Outcome(None, expander.state)
-    values = [arg[2:] if arg.startswith("-") else arg for arg in args]
-    expander.assign("OPTARG", tuple(dict.fromkeys(values)))
+    letters, name = argv[1:3] if argv[2:] else ("", "_")
+    given = Variable((array(argv[3:]),)) if argv[3:] else expander.variable(ARGUMENTS)
+    args = given.texts()
+    at = expander.arithmetic("OPTIND")
+    is_exact = len(given.shapes) == 1 and LOOSE not in given.flags and WORDS not in args
+    if at is not None and (is_exact or not args) and is_known(letters):
+        at = max(at, 1)
+        word, following, *_ = [*elements(given.shapes[0])[at - 1 :], "", ""]
+        if not starts_unknown(word) and (word in ("-", "--") or not word.startswith("-")):
+            expander.assign("OPTIND", (str(at + (word == "--")),))
+            return Outcome(None, expander.state)
+        takes_value = f"{word[1:2]}:" in letters
+        if word[0] == "-" and word[1] in letters and (takes_value or len(word) == 2):
+            expander.assign("OPTARG", ((word[2:] or following) * takes_value,))
+            expander.assign("OPTIND", (str(at + 1 + (takes_value and len(word) == 2)),))
+            expander.assign(name, (word[1],))
+            return Outcome(expander.state)
+    # Any argument, or the rest of one after a letter, may be an option's value.
+    tails = [arg[cut:] for arg in args if arg[:1] == "-" for cut in range(2, min(len(arg), 6))]
+    expander.assign("OPTARG", join([*args, *tails]))
     expander.assign("OPTIND", UNKNOWN)
-    expander.assign(argv[2] if argv[2:] else "_", (NAME,))
+    expander.assign(name, (NAME,))
     return Outcome(expander.state, expander.state)
+
+
+def history(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
+    """Its file may come from a variable that is not exported."""
+    paths = None if split_flags(argv)[1] else expander.state.own("HISTFILE")
+    return simple.execute(expander, [*argv, *(join(paths.first(), limit=1) if paths else ())])
 
 
 def printf(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
@@ -140,5 +168,6 @@ BUILTINS: dict[str, Builtin] = {
     "shift": shift,
     "let": let,
     "getopts": getopts,
+    "history": history,
     "printf": printf,
 }
