@@ -146,13 +146,15 @@ def _call(m: Machine, one: object, args: list[Thing], keywords: Keywords) -> Thi
         return call(m, _bind(methods["__call__"], one), args, keywords)
     if isinstance(one, str) and m.library.traits.get("calls_by_name") and one.isidentifier():
         return call(m, m.on_name(one), args, keywords)
+    if not (isinstance(one, Symbol) or args) and m.library.traits.get("implicit_self"):
+        return (one,)  # Ruby reads a field by calling it.
     if not isinstance(one, Symbol):
-        return NONE if one is None else _unknown(m, "a function", args, keywords)
+        return NONE if one is None else unknown(m, "a function", args, keywords)
     entry = m.library.entry(one.name)
     if entry is None and one.bound and one.name.startswith(("text.", "list.", "map.", "file.")):
         entry = _data_method(m, one, args)
     if entry is None:
-        return _unknown(m, one.name, args, keywords)
+        return unknown(m, one.name, args, keywords)
     owner, _, last = one.name.rpartition(".")
     if not one.bound and entry is m.library.calls.get(f"*.{last}"):
         args = [(Symbol(owner),), *args]  # `*.name` is a method, and this is its receiver
@@ -182,6 +184,8 @@ def perform(m: Machine, name: str, entry: Entry, args: list[Thing], keywords: Ke
     elif "does" not in entry:
         result = derived(*given)
         _spoil(given)
+        if not name.startswith(("text.", "list.", "map.")):  # a timer, or an event's handler
+            m.defer(merge(given), lambda: call_back(m, given, UNKNOWN))
     if "kind" in entry:
         result = tag(entry["kind"], texts(result))
     if entry.get("yields"):
@@ -190,7 +194,8 @@ def perform(m: Machine, name: str, entry: Entry, args: list[Thing], keywords: Ke
     elif not entry.get("does", "").startswith("functions.") and not entry.get("keeps"):
         answer = call_back(m, given, result or UNKNOWN)
         result = answer if "&" in keywords and "does" in entry else result
-    return result
+    # Nothing would count as false, and `chdir $dir or die` would never go on.
+    return result or UNKNOWN
 
 
 def _spoil(things: Sequence[Thing]) -> None:
@@ -201,7 +206,8 @@ def _spoil(things: Sequence[Thing]) -> None:
                 one.pieces.append(UNKNOWN)
 
 
-def _unknown(m: Machine, name: str, args: list[Thing], keywords: Keywords) -> Thing:
+def unknown(m: Machine, name: str, args: list[Thing], keywords: Keywords) -> Thing:
+    """A call that is not followed."""
     things = [*args, *keywords.values()]
     inside = leaves(*things)
     m.spend(len(inside))
@@ -220,6 +226,7 @@ def _unknown(m: Machine, name: str, args: list[Thing], keywords: Keywords) -> Th
         if isinstance(one, Items) and not one.items:
             one.items.append(UNKNOWN)  # it may be there to be filled
     call_back(m, [tuple(inside)], FOREIGN)
+    m.defer(tuple(inside), lambda: call_back(m, [tuple(inside)], FOREIGN))
     return (Symbol(f"{name.rpartition('.')[2]}()"),)
 
 
@@ -360,7 +367,8 @@ def _construct(m: Machine, made: Table, args: list[Thing], keywords: Keywords) -
     else:
         # A data class: the arguments fill the fields in order.
         fields = [name for name, thing in methods.items() if not _bind(thing, instance)]
-        instance.slots.update([*zip(fields, args, strict=False), *keywords.items()])
+        named = [(m.field(name), thing) for name, thing in keywords.items()]
+        instance.slots.update([*zip(fields, args, strict=False), *named])
     for name, thing in methods.items():
         if name in ("__post_init__", "__enter__", "__exit__", "__del__", "__destruct"):
             call_back(m, [_bind(thing, instance)], UNKNOWN)

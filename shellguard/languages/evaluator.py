@@ -13,6 +13,7 @@ from shellguard.languages.objects import (
     Table,
     Tagged,
     Thing,
+    Walk,
     derived,
     merge,
     texts,
@@ -49,6 +50,8 @@ class Machine(State):
         self.library = library.find("javascript" if language == "typescript" else language)
         self.argv = list(argv) or ["-"]
         self.root.names[CWD] = (ctx.cwd,)
+        if self.library.traits.get("implicit_self"):
+            self.root.names["this"] = (Table({}, "object", born=0),)
         self.environment = Table({}, "environment", born=0)
         self.stdout = File(())
         self.frames: list[calls.Frame] = []
@@ -62,12 +65,20 @@ class Machine(State):
         """Modules whose names were all imported."""
         self.pipes: list[Callable[[], object]] = []
         """Programs that wait for all that is written to them."""
+        self._deferred: dict[object, Callable[[], Thing]] = {}
 
     def run(self, code: Text) -> Stream | None:
         self.execute(code)
+        for run in list(self._deferred.values()):
+            self.maybe(run)
         for finish in self.pipes:
             finish()
         return Stream(self._printed) if self.stdout.pieces else None
+
+    def defer(self, functions: Thing, run: Callable[[], Thing]) -> None:
+        """Run a callback again at the end, when the variables that it sees may have changed."""
+        if bodies := tuple(id(one.node[1]) for one in functions if isinstance(one, Function)):
+            self._deferred[bodies] = run
 
     def execute(self, code: Text) -> Thing:
         self.ctx.step(len(code) // 32)
@@ -92,6 +103,10 @@ class Machine(State):
     def variable(self, name: Text) -> Thing:
         """An environment variable."""
         return members.index(self, (self.environment,), (name,))
+
+    def field(self, name: str) -> str:
+        """Where an instance keeps the field that `name` reads."""
+        return f"@{name}" if self.library.traits.get("implicit_self") else name
 
     def evaluate(self, node: Node) -> Thing:
         self.spend(1)
@@ -150,10 +165,14 @@ class Machine(State):
         items, is_exact = members.elements(self, source)
         results: list[Thing] = []
 
-        def turn(item: Thing) -> Thing:
+        def body(item: Thing) -> Thing:
             if result := self.catch(("continue",), lambda: run(item)):
                 results.append(result)
             return ()
+
+        def turn(item: Thing) -> Thing:
+            walk = source[0] if len(source) == 1 else None
+            return walk.visit(item, body) if isinstance(walk, Walk) else body(item)
 
         def turns() -> Thing:
             for at, item in enumerate(items):
@@ -234,7 +253,8 @@ class Machine(State):
             function = members.attribute(self, self.evaluate(callee[1]), callee[2], is_called=True)
         else:
             self._check_readable(callee)
-            function = self.evaluate(callee)
+            is_bare = callee[0] == "name" and self.library.traits.get("implicit_self")
+            function = (is_bare and members.own(self, callee[1])) or self.evaluate(callee)
         args, is_exact = self.spread(nodes)
         if not is_exact and args and args[-1] == UNKNOWN:
             args.append(UNKNOWN)  # `open(*pair)` may bring a mode as well
@@ -341,6 +361,9 @@ class Machine(State):
             return ()
 
         return self.catch(("break",), lambda: self.repeat(turn))
+
+    def on_breakable(self, body: Node) -> Thing:
+        return self.catch(("break",), lambda: self.evaluate(body))
 
     def on_try(self, body: Node, handlers: Sequence[Node], final: Node) -> Thing:
         mark = self.mark()

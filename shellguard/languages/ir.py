@@ -20,6 +20,7 @@
 ("if", test, then, otherwise)
 ("each", target, source, body)     gives the list of the body's values
 ("while", test, body)
+("breakable", body)                code that `break` leaves
 ("try", body, handlers, finally)
 ("function", parameters, body, is_open)   parameters are targets, ("spread", target) or
                                    ("keywords", target); an open function assigns outer names
@@ -35,6 +36,7 @@ from shellguard.model.values import ANY, NUMBER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
     Node = tuple[Any, ...]
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
 NOTHING: Node = ("constant", None)
 SOMETHING: Node = ("constant", ANY)
 SOME_NUMBER: Node = ("constant", NUMBER)
+TRUE: Node = ("constant", True)
 SKIP: Node = ("jump", "continue", NOTHING)
 
 
@@ -72,6 +75,32 @@ def counted_loop(start: Node, test: Node, update: Node, body: Node) -> Node:
     )
 
 
-def breakable(node: Node) -> Node:
-    """Code that `break` leaves, such as a `switch`: a loop of one turn."""
-    return ("each", NOTHING, ("list", [NOTHING]), node)
+def choice(subject: Node, cases: Sequence[tuple[Sequence[Node] | None, Node]]) -> Node:
+    """The body of the first case that lists the subject, or a pattern for it. None is a default."""
+    held = ("name", "%subject")
+    result = next((body for values, body in cases if values is None), NOTHING)
+    for values, body in reversed(cases):
+        result = result if values is None else ("if", _is_among(held, values), body, result)
+    return ("block", [("declare", held, subject), result])
+
+
+def switch(subject: Node, cases: Sequence[tuple[Sequence[Node] | None, Node]]) -> Node:
+    """As `choice`, but a case runs on into the next until a `break`."""
+    held, entered = ("name", "%subject"), ("name", "%entered")
+    nodes: list[Node] = [("declare", held, subject), ("declare", entered, ("constant", False))]
+    for count, (values, body) in enumerate(cases, 1):
+        # Whatever reaches a default at the end runs it.
+        test = _is_among(held, values) if values else TRUE if count == len(cases) else SOMETHING
+        run = ("block", [("assign", entered, TRUE), body])
+        nodes.append(("if", ("or", entered, test), run, NOTHING))
+    return ("scope", ("breakable", ("block", nodes)))
+
+
+def _is_among(subject: Node, values: Sequence[Node]) -> Node:
+    test: Node = ("constant", False)
+    for value in reversed(values):
+        if value[:2] == call("%pattern")[:2]:
+            test = ("or", call("%matches", subject, value), test)
+        else:
+            test = ("or", ("operator", "==", subject, value), test)
+    return test

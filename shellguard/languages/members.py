@@ -10,6 +10,7 @@ from shellguard.languages.objects import (
     File,
     Function,
     Items,
+    Match,
     Symbol,
     Table,
     Tagged,
@@ -53,6 +54,8 @@ def _attribute(m: Machine, one: object, name: str, is_called: bool) -> Thing:
         if not is_method and (found := _inherited(m, one, name, one.slots.get("%this", (one,)))):
             getter = found[0].slots.get("__get__") if isinstance(found[0], Table) else None
             return calls.call(m, getter, [(one,)], {}) if getter else found
+        if found := _inherited(m, one, m.field(name), (one,)) if m.field(name) != name else ():
+            return found
         if one.kind == "class" and name == "new":
             return (one,)
         if one.kind in ("object", "class", "module"):
@@ -61,9 +64,18 @@ def _attribute(m: Machine, one: object, name: str, is_called: bool) -> Thing:
     full = f"{kind}.{name}"
     if entry := m.library.values.get(full):
         return calls.perform(m, full, entry, [(one,)], {})
+    if isinstance(one, Match) and name in one.groups:
+        return one.group(name)
     if is_called or (full in m.library.calls and not isinstance(one, Table)):
         return (Symbol(full, ((one,),)),)
     return _lookup(m, one, name) if isinstance(one, Table) else derived((one,))
+
+
+def own(m: Machine, name: str) -> Thing:
+    """In Ruby, the method or field of `self` that a bare call means."""
+    tables = [one for one in m.scope.find("this") or () if isinstance(one, Table)]
+    found = [_inherited(m, t, name, (t,)) or _inherited(m, t, m.field(name), (t,)) for t in tables]
+    return merge(found)
 
 
 def _inherited(m: Machine, table: Table, name: str, receiver: Thing) -> Thing:
@@ -102,6 +114,8 @@ def _index(m: Machine, one: object, key: object) -> Thing:
         return _attribute(m, one, text_of(key), False)
     if isinstance(one, str) and isinstance(key, int) and is_known(one) and abs(key) < len(one):
         return (one[key],)
+    if isinstance(one, Match):
+        return one.group(text_of(key))
     if isinstance(one, Tagged) and isinstance(key, str):
         return _attribute(m, one, key, False)
     return derived((one,))
@@ -162,6 +176,15 @@ def extend(m: Machine, owner: Thing, items: list[Thing], is_exact: bool = True) 
                 m.loosen(one)
 
 
+def refill(m: Machine, owner: Thing, items: list[Thing], is_exact: bool) -> None:
+    """Give a list these items in place of its own."""
+    one = owner[0] if len(owner) == 1 else None
+    if isinstance(one, Items) and one.born == m.branch:
+        one.items, one.is_exact = items, is_exact
+    else:
+        extend(m, owner, items, is_exact=False)
+
+
 def update(m: Machine, owner: Thing, source: Thing) -> None:
     """Copy the entries of `source`, a table or a list of pairs."""
     for one in source:
@@ -195,6 +218,8 @@ def _elements(m: Machine, one: object) -> tuple[list[Thing], bool]:
         if m.library.traits.get("iterates_pairs"):
             return [m.new_list([(key,), thing]) for key, thing in one.slots.items()], one.is_exact
         return [(key,) for key in one.slots], one.is_exact
+    if isinstance(one, Match) and m.library.traits.get("numbers_groups"):
+        return one.numbered() or [(1,)], True
     if isinstance(one, File):
         return elements(m, calls.call(m, m.on_symbol("%lines"), [(one,)], {}))
     if isinstance(one, str) and m.library.traits.get("texts_are_scalars"):

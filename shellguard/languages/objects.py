@@ -21,7 +21,7 @@ from shellguard.model.values import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from shellguard.languages.ir import Node
     from shellguard.languages.state import Scope
@@ -71,6 +71,28 @@ class Tagged:
         return hash(self.text)
 
 
+class Match(Tagged):
+    """What a regular expression found: each group's text, by number and by name."""
+
+    __slots__ = ("groups",)
+
+    def __init__(self, groups: dict[str, Text | None]) -> None:
+        super().__init__("match", groups["0"] or "")
+        self.groups = groups
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Match) and self.groups == other.groups
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    def group(self, key: Text) -> Thing:
+        return (self.groups.get(key, ANY),)
+
+    def numbered(self) -> list[Thing]:
+        return [(text,) for key, text in self.groups.items() if key.isdecimal() and key != "0"]
+
+
 class File:
     """An open file, pipe or standard stream."""
 
@@ -105,6 +127,15 @@ class Items:
         if len(items) > MAX_ITEMS:
             items[MAX_ITEMS:] = [merge(items[MAX_ITEMS:])]
             self.is_exact = False
+
+
+class Walk(Items):
+    """The folders of a tree. A loop's body may keep the walk out of some."""
+
+    __slots__ = ("visit",)
+
+    visit: Callable[[Thing, Callable[[Thing], Thing]], Thing]
+    """Runs the body on an item, unless that was pruned."""
 
 
 class Table:

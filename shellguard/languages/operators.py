@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from os.path import normpath
+
 from shellguard.languages.calls import call
 from shellguard.languages.members import elements
 from shellguard.languages.objects import (
@@ -78,6 +80,8 @@ def _apply(m: Machine, sign: str, a: object, b: object) -> Thing:
     if sign in ("+", "|") and (isinstance(a, Items) or isinstance(b, Items)):
         (first, is_exact), (second, is_also) = elements(m, (a,)), elements(m, (b,))
         return m.new_list(first + second, is_exact and is_also)
+    if sign in ("-", "&") and isinstance(a, Items):
+        return sift(m, (a,), (b,), keeps_shared=sign == "&")
     if sign == "+" and isinstance(a, Tagged):
         return _call(m, "%join", (a,), (b,))
     if sign in ("+", "|"):
@@ -90,13 +94,27 @@ def _apply(m: Machine, sign: str, a: object, b: object) -> Thing:
     return derived((a, b))
 
 
+def sift(m: Machine, source: Thing, other: Thing, keeps_shared: bool) -> Thing:
+    """The list of the items that are in `other`, or that are not."""
+    items, is_exact = elements(m, source)
+    answers = [truth(m, apply(m, "in", item, other)) for item in items]
+    kept = [
+        item for item, found in zip(items, answers, strict=True) if found in (None, keeps_shared)
+    ]
+    return m.new_list(kept, is_exact and None not in answers)
+
+
 def _call(m: Machine, name: str, *args: Thing) -> Thing:
     return call(m, m.on_symbol(name), list(args), {})
 
 
 def equals(a: object, b: object) -> bool | None:
     if isinstance(a, Tagged) and isinstance(b, Tagged):
-        return True if a == b and is_known(a.text) else None
+        if not is_known(a.text + b.text):
+            return None
+        if a.kind == b.kind == "Path" and ".." not in a.text + b.text:
+            return normpath(a.text) == normpath(b.text)
+        return True if a == b else None
     if isinstance(a, str) and isinstance(b, str):
         if is_known(a) and is_known(b):
             return a == b

@@ -30,6 +30,15 @@ _OPERATORS = {
 }
 """For each syntax, the characters that are operators when bare, and after a backslash."""
 _ESCAPES = {"<": r"\b(?=\w)", ">": r"\b(?<=\w)", **{char: "\\" + char for char in "bBsSwW"}}
+_PERL_ESCAPES = {"z": r"\Z", "Z": r"(?=\n?\Z)", **{char: "\\" + char for char in "AdDnrt"}}
+_PERL_GROUP = r"\?(?::|=|!|<=|<!|P?(<\w+>))"
+_BOUNDS = {
+    "": "%s",
+    "word": r"(?<!\w)(?:%s)(?!\w)",
+    "line": "^(?:%s)$",
+    "start": r"\A(?:%s)",
+    "whole": r"\A(?:%s)\Z",
+}
 _CLASSES = {
     "alnum": "a-zA-Z0-9",
     "alpha": "a-zA-Z",
@@ -48,11 +57,18 @@ class _Refused(Exception):
 
 class Regex:
     def __init__(
-        self, ctx: Context, pattern: Text, syntax: str, *, folds: bool = False, bound: str = ""
+        self,
+        ctx: Context,
+        pattern: Text,
+        syntax: str,
+        *,
+        folds: bool = False,
+        bound: str = "",
+        work: int = MAX_WORK,
     ) -> None:
-        """`bound` is "word" or "line" where a match must be a whole one."""
+        """`bound` is one of `_BOUNDS`, where a match must be a whole word, say."""
         self._ctx = ctx
-        self._work_left = MAX_WORK
+        self._work_left = work
         self._compiled: re.Pattern[str] | None = None
         self._needed = ""
         """Text that every match holds, so that most lines are never tried."""
@@ -63,16 +79,22 @@ class Regex:
         try:
             if len(pattern) > MAX_PATTERN or not is_known(pattern):
                 raise _Refused
+            flags = "i" * folds
+            while syntax == "perl" and (found := re.match(r"\(\?([gims]+)\)", pattern)):
+                flags, pattern = flags + found[1].replace("g", ""), pattern[found.end() :]
             tokens = list(_tokens(pattern, syntax))
             self._degree, self._choices = _complexity(tokens)
-            shape = {"word": r"(?<!\w)(?:%s)(?!\w)", "line": "^(?:%s)$"}.get(bound, "%s")
             source = "".join(re.escape(text) if kind == "text" else text for kind, text in tokens)
-            self._compiled = re.compile(shape % source, re.IGNORECASE * folds)
+            self._compiled = re.compile(f"(?{flags}u)" + _BOUNDS[bound] % source)
         except (_Refused, re.error):
             return
         self._is_anchored = tokens[:1] == [("anchor", "^")]
         self.is_literal = all(kind in ("text", "anchor") for kind, _ in tokens)
-        if not folds and all(kind not in ("or", "open") for kind, _ in tokens):
+        if (
+            "i" not in flags
+            and "m" not in flags
+            and all(kind not in ("or", "open") for kind, _ in tokens)
+        ):
             runs = _literal_runs(tokens)
             self._needed = max(runs, key=len)
             self.ending = runs[-2] if tokens[-1:] == [("anchor", "$")] else ""
@@ -89,7 +111,7 @@ class Regex:
         work = self._choices * (len(line) + 1) ** self._degree
         if work > self._work_left:
             return None
-        spent = (MAX_WORK - self._work_left) % WORK_PER_STEP + work
+        spent = -self._work_left % WORK_PER_STEP + work
         self._ctx.step(spent // WORK_PER_STEP)
         self._work_left -= work
         return self._compiled.finditer(line)
@@ -119,8 +141,11 @@ def _tokens(pattern: str, syntax: str) -> Iterator[tuple[str, str]]:
         if char == "\\" and syntax != "fixed":
             char, at = pattern[at : at + 1], at + 1
             is_operator = char in escaped
-            if char in _ESCAPES or (syntax == "perl" and char in ("d", "D")):
-                yield (kind := "set"), _ESCAPES.get(char, "\\" + char)
+            if syntax == "perl" and char in ("<", ">", "`", "'"):
+                yield (kind := "text"), char
+                continue
+            if char in _ESCAPES or (syntax == "perl" and char in _PERL_ESCAPES):
+                yield (kind := "set"), _ESCAPES.get(char) or _PERL_ESCAPES[char]
                 continue
             if not char or char.isalnum() or char in "`'":
                 raise _Refused
@@ -139,6 +164,14 @@ def _tokens(pattern: str, syntax: str) -> Iterator[tuple[str, str]]:
                 if not (bounds := re.match(r"(\d{1,3}(?:,\d{0,3})?)\\?\}", pattern[at:])):
                     raise _Refused
                 char, at = f"{{{bounds[1]}}}", at + bounds.end()
+            if syntax == "perl" and pattern.startswith("?", at):
+                char, at = char + "?", at + 1
+        elif char == "(" and syntax == "perl" and (group := re.match(_PERL_GROUP, pattern[at:])):
+            kind, char, at = (
+                "open",
+                f"(?P{group[1]}" if group[1] else f"({group[0]}",
+                at + group.end(),
+            )
         else:
             kind = {".": "set", "(": "open", ")": "close", "|": "or"}.get(char, "anchor")
         yield kind, char
@@ -149,9 +182,12 @@ def _bracket(pattern: str, at: int, has_escapes: bool) -> tuple[str, int]:
     if not found or "[=" in found[2] or "[." in found[2]:
         raise _Refused
     pieces: list[str] = []
-    for item in re.findall(r"\[:[a-z]+:\]|\\[a-zA-Z]|.", found[2], re.DOTALL):
+    escape = r"\\." if has_escapes else r"\\[a-zA-Z]"
+    for item in re.findall(rf"\[:[a-z]+:\]|{escape}|.", found[2], re.DOTALL):
         if len(item) == 1 and not (has_escapes and item == "\\"):
             pieces.append("-" if item == "-" and pieces[-1:] != ["-"] else re.escape(item))
+        elif has_escapes and len(item) == 2 and item[1] in "dnrstw./-_\\":
+            pieces.append(item)
         elif item[2:-2] in _CLASSES:
             pieces.append(_CLASSES[item[2:-2]])
         else:

@@ -12,8 +12,9 @@ from shellguard.languages.objects import (
     merge,
     only_integer,
     only_text,
+    text_of,
 )
-from shellguard.model.values import ANY, NUMBER, UNKNOWN
+from shellguard.model.values import ANY, NUMBER, UNKNOWN, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,10 +22,14 @@ if TYPE_CHECKING:
 
 MAX_RANGE = 16
 """A longer range is a loop over some number."""
+MAX_PRODUCT = 64
 
 
 def listed(call: Call) -> Thing:
-    """(thing...): one new list of their elements. With `shuffles`, in an unknown order."""
+    """(thing...): one new list of their elements. With `shuffles`, in an unknown order.
+
+    `unique` drops repeats, and `sorts` puts known texts in order where no key is given.
+    """
     items: list[Thing] = []
     is_exact = True
     for arg in filter(None, call.args):
@@ -32,7 +37,18 @@ def listed(call: Call) -> Thing:
         inner, is_inner_exact = ([arg], True) if is_single else members.elements(call.m, arg)
         items += inner
         is_exact = is_exact and is_inner_exact
-    return call.m.new_list(items, is_exact and not (call.entry.get("shuffles") and len(items) > 1))
+    is_ordered = not call.entry.get("shuffles") or len(items) < 2
+    if call.entry.get("unique"):
+        is_exact = is_exact and all(map(_is_plain, items))
+        items = list(dict.fromkeys(items))
+    if call.entry.get("sorts"):
+        is_ordered = all(map(only_text, items)) and not (call.keywords or call.given[1:])
+        items = sorted(items, key=only_text) if is_ordered else items  # type: ignore[arg-type]
+    return call.m.new_list(items, is_exact and is_ordered)
+
+
+def _is_plain(item: Thing) -> bool:
+    return len(item) == 1 and is_known(text_of(item[0]))
 
 
 def flatten(call: Call) -> Thing:
@@ -104,6 +120,31 @@ def take(call: Call) -> Thing:
     return merge((found, call[2]))
 
 
+def refill(call: Call) -> Thing:
+    """(list, new items)."""
+    members.refill(call.m, call[0], *members.elements(call.m, call[1] or call.m.new_list([])))
+    return call[0]
+
+
+def without(call: Call) -> Thing:
+    """(list, list...): the items that are in none of the others."""
+    rest = call[0]
+    for other in call.args[1:]:
+        rest = operators.sift(call.m, rest, other, keeps_shared=False)
+    return rest
+
+
+def remove(call: Call) -> Thing:
+    """(list, item): take out the first item that equals it."""
+    one = call[0][0] if len(call[0]) == 1 else None
+    is_certain = isinstance(one, Items) and one.born == call.m.branch and _is_plain(call[1])
+    if isinstance(one, Items) and is_certain and call[1] in one.items:
+        one.items.remove(call[1])
+    else:
+        _disturb(call)
+    return UNKNOWN
+
+
 def get(call: Call) -> Thing:
     """(container, key, default). Without a key, the entry's `at`."""
     found = members.index(call.m, call[0], call[1] or (call.entry.get("at", ANY),))
@@ -148,7 +189,7 @@ def pair_up(call: Call) -> Thing:
 
 
 def entries(call: Call) -> Thing:
-    """(container, first index): its `part`, which is "keys", "values" or "pairs"."""
+    """(container, first index): its `part`, which is "keys", "values", "pairs" or "flat"."""
     m = call.m
     rows: list[tuple[Thing, Thing]] = []
     is_exact = len(call[0]) == 1
@@ -158,12 +199,14 @@ def entries(call: Call) -> Thing:
             rows += [(UNKNOWN, UNKNOWN)] * (one.kind != "map")
             is_exact = is_exact and one.is_exact
             continue
-        items, is_known = members.elements(m, (one,))
-        start = only_integer(call[1] or (0,)) if is_known else None
+        items, is_sure = members.elements(m, (one,))
+        start = only_integer(call[1] or (0,)) if is_sure else None
         key = (NUMBER,) if isinstance(one, Items) or "counts" in call.entry else derived((one,))
         rows += [(key if start is None else (start + at,), it) for at, it in enumerate(items)]
-        is_exact = is_exact and is_known
+        is_exact = is_exact and is_sure
     part = call.entry["part"]
+    if part == "flat":
+        return m.new_list([thing for row in rows for thing in row], is_exact)
     if part == "pairs":
         turn = -1 if call.entry.get("from_the_end") else 1
         return m.new_list([m.new_list(list(row[::turn])) for row in rows], is_exact)
@@ -177,6 +220,19 @@ def zip_(call: Call) -> Thing:
         rows = zip(*(items for items, _ in columns), strict=False)
         return m.new_list([m.new_list(list(row)) for row in rows])
     return m.new_list([m.new_list([merge(items) or UNKNOWN for items, _ in columns])], False)
+
+
+def product(call: Call) -> Thing:
+    """(list...): each way to take one item from every list."""
+    m = call.m
+    columns = [members.elements(m, arg) for arg in call.args]
+    rows: list[list[Thing]] = [[]]
+    is_exact = not call.keywords and all(is_sure for _, is_sure in columns)
+    for items, _ in columns:
+        if len(rows) * len(items) > MAX_PRODUCT:
+            items, is_exact = [merge(items)], False
+        rows = [[*row, item] for row in rows for item in items]
+    return m.new_list([m.new_list(row, not call.keywords) for row in rows], is_exact)
 
 
 def range_(call: Call) -> Thing:

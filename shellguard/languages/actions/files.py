@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellguard.languages.objects import NONE, File, Thing, merge, text_of, texts
+from shellguard.languages.objects import File, Items, Thing, merge, text_of, texts
 from shellguard.model import paths
 from shellguard.model.values import ANY, FETCHED, UNKNOWN, Stream, Text, Value, is_known, join
 
@@ -170,9 +170,17 @@ def _pairs(call: Call) -> Iterator[tuple[Context, Text, Text]]:
 
 
 def copy(call: Call) -> Thing:
-    """(source, target)."""
+    """(source, target, globs to leave out, whether to overwrite)."""
+    tree = call.is_set("tree")
+    is_listed = len(call[2]) == 1 and isinstance(call[2][0], Items)
+    excluded = [f"--exclude={glob}" for glob in call.paths(2) if is_listed and is_known(glob)]
     for ctx, source, target in _pairs(call):
-        ctx.copy(source, target, tree=call.is_set("tree"))
+        if excluded:
+            ctx.run(["rsync", "-r", *excluded, "--", f"{source}/", target])
+        elif call[3] == (False,):
+            ctx.run(["cp", "-rnT" if tree else "-nT", "--", source, target])
+        else:
+            ctx.copy(source, target, tree=tree)
     return call[1]
 
 
@@ -187,7 +195,7 @@ def link(call: Call) -> Thing:
     """(what it points to, the link)."""
     for ctx, source, target in _pairs(call):
         ctx.link(source, target, symbolic=call.is_set("symbolic"))
-    return NONE
+    return UNKNOWN
 
 
 def edit(call: Call) -> Thing:
@@ -247,7 +255,7 @@ def unpack(call: Call) -> Thing:
                 if is_zip
                 else ["tar", "-xf", archive, "-C", folder]
             )
-    return NONE
+    return UNKNOWN
 
 
 def pack(call: Call) -> Thing:

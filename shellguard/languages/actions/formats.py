@@ -67,6 +67,9 @@ def _percent(call: Call, template: Text) -> Thing:
         if piece.startswith("("):
             key, _, piece = piece[1:].partition(")")
             value = members.index(call.m, call[1], (key,))
+        elif piece.startswith(("<", "{")):  # Ruby's `%<name>s` and `%{name}`
+            key, _, rest_of_piece = piece[1:].partition(">" if piece[0] == "<" else "}")
+            value, piece = call.option(key) or UNKNOWN, "s" * (piece[0] == "{") + rest_of_piece
         end = len(piece) - len(piece.lstrip("0123456789.-+ #$")) + 1
         parts += (_padded(value, piece[:end]), (piece[end:],))
     return tuple(text.replace("\0", "%") for text in call.m.concat(parts))
@@ -91,11 +94,14 @@ def _braces(call: Call, template: Text) -> Thing:
     parts: list[Thing] = [(first,)]
     for count, piece in enumerate(rest, 1):
         field, _, after = piece.partition("}")
-        name, _, spec = field.partition(":")
+        field, _, spec = field.partition(":")
+        name, *attributes = field.split(".")
         if name in ("", *"0123456789"):
             value = call[int(name) + 1 if name else count]
         else:
             value = call.option(name)
+        for attribute in attributes:
+            value = members.attribute(call.m, value or UNKNOWN, attribute)
         parts += (_padded(value or UNKNOWN, spec), (after.replace("}}", "}"),))
     return tuple(text.replace("\0", "{") for text in call.m.concat(parts))
 

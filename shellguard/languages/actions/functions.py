@@ -28,6 +28,8 @@ def _on(call: Call, item: Thing) -> Thing:
     """The callback's answer for one item."""
     if not call[1]:
         return item
+    if call.entry.get("by_pattern"):
+        return calls.call(call.m, call.m.on_symbol("%matches"), [item, call[1]], {})
     if call.entry.get("spreads"):
         return calls.call(call.m, call[1], members.elements(call.m, item)[0], {})
     extra: list[Thing] = [(NUMBER,)] if call.entry.get("counts") else []
@@ -36,10 +38,14 @@ def _on(call: Call, item: Thing) -> Thing:
 
 
 def each(call: Call) -> Thing:
-    """(list, function): its answers. With `keeps`, the list again; with `flat`, flattened."""
+    """(list, function): its answers, perhaps `flat` or as `pairs` of a table; `keeps` the list."""
     answers = call.m.each(call[0], lambda item: _on(call, item))
     if call.entry.get("flat"):
         return calls.call(call.m, call.m.on_symbol("%flatten"), [answers], {})
+    if call.entry.get("pairs"):
+        made = (Table({}, born=call.m.branch),)
+        members.update(call.m, made, answers)
+        return made
     return call[0] if call.entry.get("keeps") else answers
 
 
@@ -88,6 +94,8 @@ def apply(call: Call) -> Thing:
         args = members.elements(call.m, call[1])[0]
         tables = [one for one in call[2] if isinstance(one, Table)]
         keywords = {str(key): thing for table in tables for key, thing in table.slots.items()}
+    if call.entry.get("later"):
+        call.m.defer(call[0], lambda: calls.call(call.m, call[0], args, keywords))
     return calls.call(call.m, call[0], args, keywords) if call[0] else NONE
 
 
@@ -100,8 +108,8 @@ def send(call: Call) -> Thing:
 def bind(call: Call) -> Thing:
     """(function, argument...): the function with its first arguments given."""
     if call.keywords:
-        call.m.maybe(lambda: apply(call))  # `partial(open, mode="w")` is judged here and now
-        return FOREIGN
+        named = (Table(dict(call.keywords.items())),)
+        return (Symbol("%resume", (named, *call.args)),)
     found: list[object] = []
     for one in call[0]:
         if isinstance(one, Function):
@@ -111,10 +119,30 @@ def bind(call: Call) -> Thing:
     return tuple(found) or FOREIGN
 
 
+def resume(call: Call) -> Thing:
+    """(keyword arguments, function, argument...): a call to what `bind` made."""
+    named = {str(k): v for one in call[0] if isinstance(one, Table) for k, v in one.slots.items()}
+    return calls.call(call.m, call[1], call.args[2:], named | call.keywords)
+
+
+def unknown(call: Call) -> Thing:
+    """A function that may write, in a module that is otherwise quiet."""
+    return calls.unknown(call.m, call.name, call.args, call.keywords)
+
+
+def partition(call: Call) -> Thing:
+    """(list, test): those that pass, and the others."""
+    passing = select(call)
+    call.entry = {"rejects": True}
+    return call.m.new_list([passing, select(call)])
+
+
 def decorate(call: Call) -> Thing:
     """(decorator, function). The function stays what it was, and the decorator may call it."""
     m = call.m
     symbols = [one for one in call[0] if isinstance(one, Symbol)]
+    if any(m.library.calls.get(one.name, {}).get("later") for one in symbols):
+        calls.call(m, call[0], [call[1]], {})
     if call[0] == UNKNOWN or any(m.library.entry(one.name) is not None for one in symbols):
         if any(one.name.endswith("property") for one in symbols):
             return (Table({"__get__": call[1]}, "object"),)

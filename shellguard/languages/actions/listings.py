@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from shellguard.languages.objects import Thing, merge, tag
+from shellguard.languages.objects import Items, Table, Thing, Walk, merge, tag, texts
 from shellguard.model import globs, paths
 from shellguard.model.values import FOUND, Text, is_known, widen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from shellguard.languages.calls import Call
     from shellguard.model.context import Context
@@ -31,6 +31,10 @@ def _thinned(names: Sequence[Text], limit: int = MAX_LISTED) -> Sequence[Text]:
 
 def _listing(call: Call, names: Sequence[Text]) -> Thing:
     kind = call.entry.get("each", "")
+    if call.entry.get("keyed"):
+        table = Table({name: tag(kind, (name,)) for name in _thinned(names)})
+        table.is_exact = False
+        return (table,)
     return call.m.new_list([tag(kind, (name,)) for name in _thinned(names)], is_exact=False)
 
 
@@ -94,9 +98,9 @@ def _matches(ctx: Context, pattern: Text, dot: bool) -> list[Text]:
 
 
 def walk(call: Call) -> Thing:
-    """(directory): a (folder, folders, files) for each folder, as `os.walk` gives."""
+    """(directory, whether top down): a (folder, folders, files) for each, as `os.walk` gives."""
     m = call.m
-    rows = []
+    rows: dict[object, tuple[Text, list[Text], Items]] = {}
     for ctx in m.places():
         for top in call.texts(0):
             folders: dict[Text, tuple[list[Text], list[Text]]] = {"": ([], [])}
@@ -105,13 +109,35 @@ def walk(call: Call) -> Thing:
                 folder, _, name = path.rpartition("/")
                 folders.setdefault(folder, ([], []))[kind != "dir"].append(name)
             limit = MAX_LISTED if len(entries) <= MAX_LISTED else 0
-            for folder, inside in folders.items():
-                lists = [
-                    m.new_list([(n,) for n in _thinned(each, limit)], False) for each in inside
-                ]
+            for folder, (inner, files) in folders.items():
                 here = paths.child(top, folder) if folder else top
-                rows.append(m.new_list([tag(call.entry.get("each", ""), (here,)), *lists]))
-    return m.new_list(rows, is_exact=False)
+                below = Items([(name,) for name in _thinned(inner)], len(inner) <= MAX_LISTED)
+                listed = m.new_list([(name,) for name in _thinned(files, limit)], False)
+                (row,) = m.new_list([tag(call.entry.get("each", ""), (here,)), (below,), listed])
+                rows[row] = (here, inner, below)
+    pruned: set[Text] = set()
+
+    def visit(item: Thing, run: Callable[[Thing], Thing]) -> Thing:
+        item = tuple(row for row in item if row not in rows or not is_pruned(rows[row][0], pruned))
+        if len(item) != 1 or item[0] not in rows or call[1] == (False,):
+            return run(item) if item else ()
+        here, inner, below = rows[item[0]]
+        below.born = m.branch  # so that `folders[:] = ...` is certain
+        run(item)
+        if is_known("".join(kept := texts(merge(below.items)))):
+            pruned.update(paths.child(here, name) for name in set(inner).difference(kept))
+        return ()
+
+    found = Walk([(row,) for row in rows], is_exact=False)
+    found.visit = visit
+    return (found,)
+
+
+def is_pruned(path: Text, pruned: set[Text]) -> bool:
+    """Whether the path, or a folder above it, is one that the walk stays out of."""
+    while path and pruned and path not in pruned:
+        path = path.rpartition("/")[0]
+    return path in pruned
 
 
 def _test(name: Text, pattern: Text) -> Thing:

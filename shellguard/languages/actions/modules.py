@@ -3,7 +3,17 @@
 from __future__ import annotations
 
 from shellguard.languages import members
-from shellguard.languages.objects import FOREIGN, NONE, Symbol, Table, Thing, merge
+from shellguard.languages.objects import (
+    FOREIGN,
+    NONE,
+    Items,
+    Symbol,
+    Table,
+    Thing,
+    leaves,
+    merge,
+    text_of,
+)
 from shellguard.languages.state import Scope
 from shellguard.model import paths
 from shellguard.model.values import UNKNOWN, Stream, Text, is_known
@@ -74,9 +84,21 @@ def _candidates(call: Call, name: Text) -> list[Text]:
         return []
     is_inline = m.argv[0].startswith("-")
     folder = m.places()[0].cwd if is_inline else paths.parent(m.ctx.absolute(m.argv[0]))
+    folders = [folder]
+    if variable := call.entry.get("search_path"):
+        added = [*leaves(search_path(call)), *m.variable(variable)]
+        folders += [part for one in added for part in text_of(one).split(":") if is_known(part)]
+    stem = name.removeprefix("./")
     return [
-        paths.absolute(folder, name.removeprefix("./") + ending) for ending in call.entry["endings"]
+        paths.absolute(m.places()[0].absolute(each), stem + ending)
+        for each in filter(None, folders)
+        for ending in call.entry["endings"]
     ]
+
+
+def search_path(call: Call) -> Thing:
+    """The list of folders that the code has added for its modules."""
+    return call.m.answers.setdefault("search path", (Items([UNKNOWN], is_exact=False),))
 
 
 def _load_file(m: Machine, path: Text, name: Text) -> Thing:

@@ -2,9 +2,21 @@
 
 from __future__ import annotations
 
+from os.path import normpath, relpath
+
 from shellguard.languages.actions.texts import pointwise
 from shellguard.languages.evaluator import CWD
-from shellguard.languages.objects import NONE, Items, Symbol, Thing, leaves, merge, tag, texts
+from shellguard.languages.objects import (
+    EITHER,
+    Items,
+    Symbol,
+    Table,
+    Thing,
+    leaves,
+    merge,
+    tag,
+    texts,
+)
 from shellguard.model import paths
 from shellguard.model.values import ANY, NAME, UNKNOWN, Text, is_known, starts_unknown
 
@@ -53,10 +65,46 @@ def real(call: Call) -> Thing:
     return merge([(ctx.resolve(path),) for ctx in call.m.places() for path in call.texts(0)])
 
 
+def link_target(call: Call) -> Thing:
+    found = [ctx.link_target(path) for ctx in call.m.places() for path in call.texts(0)]
+    return merge([(target or ANY,) for target in found])
+
+
+def is_within(call: Call) -> Thing:
+    """(path, folder), by their spelling."""
+    pairs = [(normpath(a), normpath(b)) for a in call.texts(0) for b in call.texts(1)]
+    call.m.spend(len(pairs))
+    return merge(
+        (paths.is_within(a, b),) if is_known(a + b) and b != "." else EITHER for a, b in pairs
+    )
+
+
+def pieces(call: Call) -> Thing:
+    """(path): a table of its folder, name, stem and ending, under the entry's `keys`."""
+
+    def table(path: Text) -> Table:
+        stem, ending = _split_ending(paths.basename(path))
+        ending = ending.removeprefix(".") if call.entry.get("bare") else ending
+        found = (paths.dirname(path), paths.basename(path), stem, ending)
+        pairs = zip(call.entry["keys"].split(), found, strict=True)
+        return Table({key: (text,) for key, text in pairs}, "object")
+
+    return UNKNOWN if call[1] else tuple(map(table, call.texts(0)))
+
+
+def assemble(call: Call) -> Thing:
+    """(folder, name, stem, ending): the reverse of `pieces`."""
+
+    def whole(folder: Text, name: Text, stem: Text, ending: Text) -> Text:
+        dot = "." * (ending[:1] not in ("", "."))
+        name = name or stem + dot + ending
+        return paths.child(folder, name) if folder else name
+
+    return pointwise(call.m, [call[at] or ("",) for at in range(4)], whole)
+
+
 def relative(call: Call) -> Thing:
     """(path, the folder that it is taken from)."""
-    from os.path import relpath
-
     ctx = call.m.places()[0]
 
     def below(path: Text, folder: Text) -> Text:
@@ -118,7 +166,9 @@ def last(call: Call) -> Thing:
 
 
 def ending(call: Call) -> Thing:
-    return tuple(_split_ending(path)[1] for path in call.texts(0))
+    """(path). With `bare`, the dot is left off."""
+    dot = "." if call.entry.get("bare") else ""
+    return tuple(_split_ending(path)[1].removeprefix(dot) for path in call.texts(0))
 
 
 def split_ending(call: Call) -> Thing:
@@ -186,7 +236,7 @@ def enter(call: Call) -> Thing:
     if block := call.keywords.pop("&", None):
         run(m, block, [call[0]], {})
         m.set(m.root, CWD, before)
-    return NONE
+    return UNKNOWN
 
 
 def script(call: Call) -> Thing:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shellguard.languages import members
 from shellguard.languages.objects import EITHER, NONE, Items, Table, Thing, merge, tag, texts
-from shellguard.model.values import ANY, UNKNOWN, WORDS
+from shellguard.model.values import ANY, UNKNOWN, WORDS, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,8 +39,12 @@ def parse(call: Call) -> Thing:
             operands.append((names[0], option))
             continue
         name = texts(option.slots.get("dest", (max(names, key=len).lstrip("-"),)))[0]
-        if texts(option.slots.get("action", ("store",)))[0] not in ("store", "append"):
-            found.slots[name.replace("-", "_")] = EITHER
+        action = texts(option.slots.get("action", ("store",)))[0]
+        if action not in ("store", "append"):
+            is_flag = action == "store_true" and "default" not in option.slots
+            key = name.replace("-", "_")
+            truth = _is_given(names, words) if is_flag else EITHER
+            found.slots[key] = merge((found.slots.get(key, ()), truth))
             continue
         given = [word for at, word in enumerate(words[1:]) if words[at] in (*names, ANY)]
         given += [word.partition("=")[2] for word in words if word.partition("=")[0] in names]
@@ -51,6 +55,20 @@ def parse(call: Call) -> Thing:
     for at, (name, option) in enumerate(operands):
         found.slots[name] = _value(call, option, free[at : at + 1] if is_plain else free)
     return (found,)
+
+
+def _is_given(names: list[str], words: list[str]) -> Thing:
+    if not set(names).isdisjoint(words):
+        return (True,)
+    # Any other option may be an abbreviation, or a cluster that holds it.
+    is_near = any(
+        not is_known(word)
+        or (word[:2] == "--" and name.startswith(word))
+        or (word[:1] == "-" != word[1:2] and name[1:] in word)
+        for name in names
+        for word in words
+    )
+    return EITHER if is_near else (False,)
 
 
 def _value(call: Call, option: Table, words: list[str]) -> Thing:

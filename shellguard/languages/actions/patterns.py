@@ -1,82 +1,158 @@
-"""Regular expressions, which are run only on short known texts such as file names."""
+"""Regular expressions, which are run only on known texts, and only where that is quick."""
 
 from __future__ import annotations
 
-from shellguard.languages.objects import EITHER, Function, Tagged, Thing, derived, merge, text_of
+from shellguard.languages.objects import (
+    NONE,
+    Function,
+    Match,
+    Tagged,
+    Thing,
+    derived,
+    merge,
+    text_of,
+)
 from shellguard.model.values import ANY, UNKNOWN, Text, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from re import Pattern
+    import re
 
     from shellguard.languages.calls import Call
 
-MAX_SUBJECT = 120
-MAX_REPEATS = 3
-"""With no repeated group and this few repeats, matching cannot take long."""
-_PLAIN_ESCAPES = "dDsSwWbntA"
+MAX_SUBJECT = 4_000
+MAX_TRIALS = 120
+"""Pairs of a text and a pattern in one call."""
+MAX_MATCHES = 50
+MAX_WORK = 1_000_000
+
+_REFERENCE = r"(?:\\[gk]?|\$)(\d|\{\w+\}|<\w+>)"
 
 
-def _compiled(call: Call, pattern: object, subject: Text) -> Pattern[str] | None:
-    """The pattern, if it is quick and means the same in Python as in every other language."""
-    text = text_of(pattern)
-    if call.entry.get("delimited") and text[:1] == text[-1:]:
-        text = text[1:-1]
-    elif call.entry.get("delimited") or not isinstance(pattern, str | Tagged):
+def _find(call: Call, subject: Text, pattern: object, flags: Thing) -> list[re.Match[str]] | None:
+    """Every match; None unless the pattern means the same to Python as to the other languages."""
+    m, text = call.m, text_of(pattern)
+    letters = "".join(text_of(one) for one in flags if one is not None)
+    if call.entry.get("delimited"):
+        text, _, letters = text[1:].rpartition(text[:1] or "/")
+    if (
+        not isinstance(pattern, str | Tagged)
+        or not is_known(subject + text)
+        or letters.strip("igmsu")
+    ):
         return None
-    if len(subject) > MAX_SUBJECT or len(text) > MAX_SUBJECT or not is_known(subject + text):
+    if len(subject) > MAX_SUBJECT or not (m.is_precise and m.ctx.is_precise):
         return None
-    bare = text.removeprefix("(?i)").replace("(?:", "(")
-    if "\n" in subject.rstrip("\n") or sum(map(bare.count, "*+{?")) > MAX_REPEATS:
-        return None
-    if any(mark in bare for mark in (")*", ")+", "){", "(?", "[[", "[:", "--", "&&", "||", "~~")):
-        return None
-    if bare.count("(") > MAX_REPEATS:
-        return None
-    escapes = [piece[:1] for piece in bare.replace("\\z", "").split("\\")[1:]]
-    if any(letter.isalnum() and letter not in _PLAIN_ESCAPES for letter in escapes):
-        return None
-    import re
+    from itertools import islice
 
-    call.m.spend(8)
-    try:
-        return re.compile(text.replace("\\z", "\\Z"))
-    except (re.error, OverflowError):
-        return None
+    from shellguard.model.regexes import Regex
+
+    m.spend(8)
+    options = "".join(f"(?{letter})" for letter in letters if letter in "ims")
+    shape = call.entry.get("anchors", "")
+    found = Regex(m.ctx, options + text, "perl", bound=shape, work=MAX_WORK).find(subject)
+    matches = None if found is None else list(islice(found, MAX_MATCHES + 1))
+    return None if matches and len(matches) > MAX_MATCHES else matches
+
+
+def _trials(call: Call) -> list[list[re.Match[str]] | None]:
+    if len(call[0]) * len(call[1]) > MAX_TRIALS:
+        return [None]
+    trials = [_find(call, text, pattern, call[2]) for text in call.texts(0) for pattern in call[1]]
+    return trials or [None]
+
+
+def _match(found: re.Match[str]) -> Match:
+    numbered = {str(at): text for at, text in enumerate([found[0], *found.groups()])}
+    return Match({**numbered, **found.groupdict()})
 
 
 def compile_(call: Call) -> Thing:
     """(pattern, flags)."""
-    return UNKNOWN if call[1] else call.texts(0)
+    letters = "".join(call.texts(1))
+    if letters.strip("igmsu"):
+        return UNKNOWN
+    options = "".join(f"(?{letter})" for letter in letters if letter != "u")
+    return tuple(options + text for text in call.texts(0))
 
 
 def test(call: Call) -> Thing:
-    """(text, pattern, flags): the match or None. `name` is the method of Python's to use."""
-    if call[2] or len(call[0]) * len(call[1]) > MAX_SUBJECT:
-        return derived(call[0])
-    found: list[Thing] = []
-    for subject in call.texts(0):
-        for pattern in call[1]:
-            if compiled := _compiled(call, pattern, subject):
-                match = getattr(compiled, call.entry.get("name", "search"))(subject)
-                found.append((Tagged("match", ANY),) if match else (None,))
-            else:
-                found.append(derived(call[0]))
-    return merge(found) or EITHER
+    """(text, pattern, flags): the first match, or None. `anchors` is "start" or "whole"."""
+    m = call.m
+    found = merge(
+        derived(call[0]) if matches is None else (_match(matches[0]),) if matches else NONE
+        for matches in _trials(call)
+    )
+    if any(text.startswith("(?g)") for text in call.texts(1)):
+        # The next match, or a list of them all, as the language and the place have it.
+        found = tuple(one if one is None else derived(call[0])[0] for one in found)
+    if m.library.traits.get("numbers_groups") and found != NONE:
+        for number in "1234":
+            groups = [one.group(number) if isinstance(one, Match) else (one,) for one in found]
+            m.set(m.root, f"${number}", merge(groups))
+    return found
+
+
+def every(call: Call) -> Thing:
+    """(text, pattern, flags): the list of all matches. With `plain`, of their groups' texts."""
+    m = call.m
+
+    def item(found: re.Match[str]) -> Thing:
+        if not call.entry.get("plain"):
+            return (_match(found),)
+        groups: list[Thing] = [(text,) for text in found.groups("")]
+        is_bare = len(groups) == 1 and call.entry["plain"] == "bare"
+        return groups[0] if is_bare else m.new_list(groups) if groups else (found[0],)
+
+    return merge(
+        derived(call[0]) if matches is None else m.new_list(list(map(item, matches)))
+        for matches in _trials(call)
+    )
+
+
+def group(call: Call) -> Thing:
+    """(match, number or name)."""
+    keys = call.texts(1) or ("0",)
+    is_one = not call[2]
+    return merge(
+        one.group(key) if isinstance(one, Match) and is_one else UNKNOWN
+        for one in call[0]
+        for key in keys
+    )
+
+
+def groups(call: Call) -> Thing:
+    """(match): the list of its groups."""
+    return merge(
+        call.m.new_list(one.numbered()) if isinstance(one, Match) else UNKNOWN for one in call[0]
+    )
 
 
 def substitute(call: Call) -> Thing:
-    """(text, pattern, replacement): with the first match replaced, or all."""
-    found: list[Thing] = []
-    if len(call[0]) * len(call[1]) * len(call[2]) > MAX_SUBJECT:
+    """(text, pattern, replacement, flags): with the first match replaced, or all."""
+    if len(call[0]) * len(call[1]) * len(call[2]) > MAX_TRIALS:
         return derived(call[0])
+    found: list[Text] = []
     for subject in call.texts(0):
         for pattern in call[1]:
-            compiled = _compiled(call, pattern, subject)
+            matches = _find(call, subject, pattern, call[3])
             for one in call[2]:
-                new = text_of(one)
-                if compiled is None or isinstance(one, Function) or "$" in new or "\\" in new:
-                    found.append(derived(call[0]))
+                if matches is None or isinstance(one, Function):
+                    found += derived(call[0])
                 else:
-                    found.append((compiled.sub(new, subject, 1), compiled.sub(new, subject)))
-    return merge(found) or derived(call[0])
+                    found += (_replace(subject, m, text_of(one)) for m in (matches[:1], matches))
+    return merge([tuple(found)]) or derived(call[0])
+
+
+def _replace(subject: Text, matches: list[re.Match[str]], template: Text) -> Text:
+    import re
+
+    if re.search(r"[$\\]", re.sub(_REFERENCE, "", template)):
+        return ANY
+
+    for found in reversed(matches):
+        groups = _match(found).groups
+        pieces = re.split(_REFERENCE, template)
+        pieces[1::2] = [groups.get(key.strip("{}<>"), ANY) or "" for key in pieces[1::2]]
+        subject = subject[: found.start()] + "".join(pieces) + subject[found.end() :]
+    return subject

@@ -61,7 +61,7 @@ def set_variable(call: Call) -> Thing:
     for text in call.texts(0):
         name, _, value = text.partition("=")
         members.store(call.m, environment(call), (name,), call[1] or (value,))
-    return NONE
+    return UNKNOWN
 
 
 def stdin(call: Call) -> Thing:
@@ -86,7 +86,7 @@ def print_(call: Call) -> Thing:
     for one in call[0] or (m.stdout,):
         if isinstance(one, File):
             put(m, one, text)
-    return call[0] or NONE
+    return call[0] or UNKNOWN
 
 
 def _shown(thing: Thing) -> Thing:

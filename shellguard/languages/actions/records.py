@@ -2,9 +2,20 @@
 
 from __future__ import annotations
 
-from shellguard.languages import calls, members
+from shellguard.languages import calls, members, operators
 from shellguard.languages.actions import files, processes
-from shellguard.languages.objects import NONE, File, Items, Symbol, Table, Thing, derived, merge
+from shellguard.languages.objects import (
+    NONE,
+    File,
+    Items,
+    Symbol,
+    Table,
+    Thing,
+    derived,
+    merge,
+    texts,
+)
+from shellguard.model import paths
 from shellguard.model.escapes import unescape
 from shellguard.model.values import ANY, NUMBER, UNKNOWN, Text, is_known, starts_unknown
 
@@ -12,6 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from shellguard.languages.calls import Call
 
+_PRUNE = "$File::Find::prune"
 _MODES = {"+>>": "a+", "+>": "w+", "+<": "r+", ">>": "a", ">": "w", "<": "r"}
 
 
@@ -71,11 +83,12 @@ def records(call: Call) -> Thing:
 
 
 def line(call: Call) -> Thing:
-    """(open file): any one of its lines."""
+    """(open file): any one of its lines; without its end, if the entry is `bare`."""
     m = call.m
     if not any(isinstance(one, File) for one in call[0]):
         return derived(call[0])
-    return merge(members.elements(m, calls.call(m, m.on_symbol("%bare_lines"), [call[0]], {}))[0])
+    split = m.on_symbol("%bare_lines" if call.entry.get("bare") else "%lines")
+    return merge([*members.elements(m, calls.call(m, split, [call[0]], {}))[0], ("",)])
 
 
 def field(call: Call) -> Thing:
@@ -116,9 +129,10 @@ def diamond(call: Call) -> Thing:
     files.edit(calls.Call(m, call.name, {}, [call[0], (bool(suffixes),), suffixes], {}))
     names = tuple(call.paths(0))
     m.set(m.root, "$ARGV", names)
-    if suffixes or len(names) != 1:
+    if suffixes or len(names) > files.MAX_READ_FILES:
         return m.new_list([UNKNOWN], is_exact=False)
-    return calls.call(m, m.on_symbol("%lines"), [(files.open_path(m, names, "r"),)], {})
+    opened = tuple(files.open_path(m, (name,), "r") for name in names)
+    return calls.call(m, m.on_symbol("%lines"), [opened], {})
 
 
 def slurp(call: Call) -> Thing:
@@ -128,29 +142,45 @@ def slurp(call: Call) -> Thing:
 
 
 def find(call: Call) -> Thing:
-    """(function, directory...): call it in each entry's folder, as `File::Find` does."""
-    from shellguard.languages.actions.listings import names
+    """(function, directory...): call it on each entry. With `enters`, from the entry's folder."""
+    from shellguard.languages.actions.listings import is_pruned, names
     from shellguard.languages.evaluator import CWD
 
     m = call.m
     wanted = call.option("wanted") or call[0]
-    stays = bool(call.option("no_chdir"))
+    enters = call.entry.get("enters") and not call.option("no_chdir")
     before = m.root.names[CWD]
+    pruned: set[Text] = set()
 
     def visit(path: Thing) -> Thing:
-        folder, name = (
-            calls.call(m, m.on_symbol(part), [path], {}) for part in ("dirname", "basename")
-        )
+        path = tuple(one for one in texts(path) if not is_pruned(one, pruned))
+        if not path:
+            return NONE
+        found = texts(path)
+        m.set(m.root, _PRUNE, NONE)
         m.set(m.root, "$File::Find::name", path)
-        m.set(m.scope.owner("$_"), "$_", path if stays else name)
-        if not stays:
-            calls.call(m, m.on_symbol("chdir"), [folder], {})
-        calls.call(m, wanted, [], {})
+        m.set(m.scope.owner("$_"), "$_", tuple(map(paths.basename, found)) if enters else path)
+        if enters:
+            folders = tuple(map(paths.dirname, found))
+            m.set(m.root, "$File::Find::dir", folders)
+            calls.call(m, m.on_symbol("chdir"), [folders], {})
+        calls.call(m, wanted, [] if "enters" in call.entry else [path], {})
         m.set(m.root, CWD, before)
+        if operators.truth(m, m.root.names[_PRUNE]):
+            pruned.update(found)
         return NONE
 
-    for top in call.args[1:]:
-        m.each(names(calls.Call(m, call.name, {"whole": True, "descends": True}, [top], {})), visit)
+    entry = {"whole": True, "descends": True}
+    listed = [names(calls.Call(m, call.name, entry, [top], {})) for top in call.args[1:]]
+    for entries in listed if wanted else ():
+        m.each(entries, visit)
+    return merge(listed) or UNKNOWN
+
+
+def prune(call: Call) -> Thing:
+    """Leave this turn of `find`, and keep it out of this folder."""
+    call.m.set(call.m.root, _PRUNE, (True,))
+    call.m.jump = "return"
     return NONE
 
 

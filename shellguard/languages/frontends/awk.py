@@ -7,7 +7,6 @@ import re
 from shellguard.languages.ir import (
     NOTHING,
     SOMETHING,
-    breakable,
     call,
     counted_loop,
     integer,
@@ -143,7 +142,7 @@ class _Parser:
         if self.accept("switch"):
             subject, body = self.condition(), self.statement()
             cases = [perhaps(node) for node in body[1]] if body[0] == "block" else [body]
-            return ("block", [subject, breakable(("block", cases))])
+            return ("block", [subject, ("breakable", ("block", cases))])
         if self.accept("case", "default"):
             label = NOTHING if self.token == ":" else self.primary()
             self.expect(":")
@@ -321,6 +320,9 @@ def _call(name: str, args: list[Node]) -> Node:
             "other",
             [_assign(target, call("%substitute", target, _as_pattern(args[0]), args[1]))],
         )
+    if name == "split" and args[2:] in ([("constant", mark)] for mark in ":,/="):
+        fields = call("%numbered", call("%split", args[0], args[2]), ("constant", 1))
+        return ("other", [("assign", args[1], call("%table", fields))])
     if name in ("split", "match") and len(args) > 1:
         table = args[1] if name == "split" else args[-1]
         return ("other", [*args, ("assign", table, SOMETHING)])

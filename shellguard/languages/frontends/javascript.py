@@ -6,7 +6,6 @@ from shellguard.languages.frontends.trees import Lowering, pattern
 from shellguard.languages.ir import (
     NOTHING,
     SOMETHING,
-    breakable,
     call,
     counted_loop,
     integer,
@@ -176,15 +175,11 @@ class JavaScript(Lowering):
     def on_do_statement(self, node: Syntax) -> Node:
         return ("while", SOMETHING, ("block", self.all(self.parts(node))))
 
-    def on_switch_case(self, node: Syntax) -> Node:
-        return perhaps(self.block(node))
+    on_switch_statement = Lowering.switch
 
-    on_switch_default = on_switch_case
-
-    def on_switch_body(self, node: Syntax) -> Node:
-        return breakable(self.block(node))
-
-    on_labeled_statement = on_switch_body
+    def on_labeled_statement(self, node: Syntax) -> Node:
+        # A loop of one turn, so that `continue label` lands here too.
+        return ("each", NOTHING, ("list", [NOTHING]), self.block(node))
 
     def on_try_statement(self, node: Syntax) -> Node:
         handlers = [self.field(node, "handler")] if node.child_by_field_name("handler") else []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from shellguard.languages.frontends.trees import (
     Lowering,
+    descendants,
     pair_heredocs,
     pattern,
     single_quoted,
@@ -30,9 +31,9 @@ _LISTS = {
     *("array", "quoted_word_list", "fileglob_expression", "map_grep_expression", "list_expression"),
     *("sort_expression", "parenthesized_expression", "array_deref_expression", "stub_expression"),
 }
-_LIST_FUNCTIONS = {"glob", "bsd_glob", "split", "keys", "values", "reverse", "readdir"}
+_LIST_FUNCTIONS = {"glob", "bsd_glob", "split", "keys", "values", "reverse", "readdir", "each"}
 _OPENERS = {"open", "sysopen", "opendir"}
-_ARRAY_FUNCTIONS = {"push", "unshift", "shift", "pop", "splice", "scalar"}
+_ARRAY_FUNCTIONS = {"push", "unshift", "shift", "pop", "splice", "scalar", "keys", "values", "each"}
 _PRINTERS = {"print", "say", "printf"}
 
 
@@ -46,7 +47,7 @@ class Perl(Lowering):
         {"expression_statement", "do_expression", "else", "phaser_statement", "indirect_object"}
     )
     ignored = frozenset(
-        {"comment", "pod", "heredoc_content", "use_statement", "use_version_statement"}
+        {"comment", "pod", "heredoc_content", "use_version_statement"}
         | {"data_section", "eof_marker", "attrlist", "prototype"}
     )
     hoisted = frozenset({"subroutine_declaration_statement"})
@@ -57,12 +58,36 @@ class Perl(Lowering):
             pair_heredocs(root, starts, "heredoc_content") if b"<<" in self.source else {}
         )
         self._arguments: Node = ("name", "@ARGV")
+        self._defined: set[str] = set()
+        is_oo = b"package" in self.source
+        kinds = ("package_statement", "subroutine_declaration_statement")
+        self._own = (
+            {self.spelled(n, "name") for n in descendants(root) if n.type in kinds}
+            if is_oo
+            else set()
+        )
+        """The packages and subroutines of this code."""
 
     on_autoquoted_bareword = Lowering.constant
     on_unary_expression = on_logical_not_expression = Lowering.unary
     on_postinc_expression = on_preinc_expression = Lowering.increment
     on_lowprec_logical_expression = on_relational_expression = Lowering.binary
     on_localization_expression = on_refgen_expression = on_array_deref_expression = Lowering.first
+
+    def on_use_statement(self, node: Syntax) -> Node:
+        if self.spelled(node, "module") != "constant":
+            return NOTHING
+        parts = [inner for part in self.parts(node)[1:] for inner in self._flat(part)]
+        if len(parts) != 2 and self.parts(node)[-1].type != "anonymous_hash_expression":
+            return NOTHING
+        pairs = zip(parts[::2], parts[1::2], strict=False)
+        return ("block", [("assign", ("global", self.text(k)), self.lower(v)) for k, v in pairs])
+
+    def _flat(self, node: Syntax) -> list[Syntax]:
+        is_list = node.type in ("list_expression", "anonymous_hash_expression")
+        return (
+            [each for part in self.parts(node) for each in self._flat(part)] if is_list else [node]
+        )
 
     def on_block(self, node: Syntax) -> Node:
         return ("scope", self.block(node))
@@ -187,8 +212,15 @@ class Perl(Lowering):
                 items += self._items(self.parts(node), is_greedy)
             elif node.type == "readline_expression":
                 items.append(("spread", self._lines(node)))
-            elif node.type in _LISTS or (
-                is_call and (is_greedy or self._name(node) in _LIST_FUNCTIONS)
+            elif node.type == "hash":
+                items.append(("spread", call("%flat_pairs", self.lower(node))))
+            elif (
+                (
+                    is_greedy
+                    and (node.type == "match_regexp" or self.spelled(node, "operator") == "=~")
+                )
+                or node.type in _LISTS
+                or (is_call and (is_greedy or self._name(node) in _LIST_FUNCTIONS))
             ):
                 items.append(("spread", self.lower(node)))
             else:
@@ -232,7 +264,10 @@ class Perl(Lowering):
                 parts = self.parts(parts[0])
             return (
                 "list",
-                [("spread", self.lower(p)) if p.type == "array" else self.lower(p) for p in parts],
+                [
+                    ("spread", self.lower(p)) if p.type in ("array", "hash") else self.lower(p)
+                    for p in parts
+                ],
             )
         return self.lower(node)
 
@@ -254,7 +289,11 @@ class Perl(Lowering):
         else:
             value = ("list", self._items([right], is_greedy=True))
         kind = "declare" if self.text(left).startswith(("my", "state")) else "assign"
-        return (kind, target, call("%pair_up", value) if sigil == "%" else value)
+        assigned = (kind, target, call("%pair_up", value) if sigil == "%" else value)
+        last = target[1][-1] if target[0] == "list" and target[1] else NOTHING
+        if last[0] == "spread" and last[1][1][:1] == "%":  # `my ($class, %options) = @_`
+            return ("block", [assigned, ("assign", last[1], call("%pair_up", last[1]))])
+        return assigned
 
     def _name(self, node: Syntax) -> str:
         name = self.text(node.child_by_field_name("function") or next(iter(node.children), node))
@@ -273,6 +312,9 @@ class Perl(Lowering):
     def _call(self, name: str, parts: list[Syntax]) -> Node:
         if name in _PRINTERS:
             return self._print(name, parts)
+        if name == "open" and parts[2:] and parts[2].type == "refgen_expression":
+            # The "file" is a variable's text.
+            return ("other", [("assign", self._target(p), SOMETHING) for p in (parts[0], parts[2])])
         if name in _OPENERS and parts:
             opened = ("assign", self._target(parts[0]), call(name, *self._items(parts[1:])))
             return ("other", [opened])
@@ -304,7 +346,15 @@ class Perl(Lowering):
         is_class = invocant and invocant.type == "bareword"
         owner = ("name", self.text(invocant)) if is_class else self.lower(invocant)
         args = self._items(node.children_by_field_name("arguments"))
-        return ("call", ("attribute", owner, self.spelled(node, "method")), args, ())
+        name = self.spelled(node, "method")
+        if name in self._own and (not is_class or self.text(invocant) in self._own):
+            return (
+                "call",
+                ("global", name),
+                [self.constant(invocant) if invocant and is_class else owner, *args],
+                (),
+            )
+        return ("call", ("attribute", owner, name), args, ())
 
     def on_coderef_call_expression(self, node: Syntax) -> Node:
         return ("call", self.first(node), self._items(node.children_by_field_name("arguments")), ())
@@ -318,11 +368,11 @@ class Perl(Lowering):
         return ("function", [("spread", ("name", "@_"))], body, True)
 
     def on_subroutine_declaration_statement(self, node: Syntax) -> Node:
-        return (
-            "assign",
-            ("global", self.spelled(node, "name")),
-            self.on_anonymous_subroutine_expression(node),
-        )
+        name, function = self.spelled(node, "name"), self.on_anonymous_subroutine_expression(node)
+        if name in self._defined:  # in another package
+            function = call("%either", function, ("global", name))
+        self._defined.add(name)
+        return ("assign", ("global", name), function)
 
     def on_map_grep_expression(self, node: Syntax) -> Node:
         source = ("list", self._items(node.children_by_field_name("list"), is_greedy=True))
@@ -375,7 +425,7 @@ class Perl(Lowering):
             )
         if source and (
             source.type in ("readline_expression", "fileglob_expression")
-            or self._name(source) in ("readdir", "glob")
+            or self._name(source) in ("readdir", "glob", "each")
         ):
             return ("each", target, ("list", self._items([source])), body)
         return ("while", ("other", [self._condition(node)]), body)

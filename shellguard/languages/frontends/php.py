@@ -6,8 +6,8 @@ from shellguard.languages.frontends.trees import Lowering, single_quoted
 from shellguard.languages.ir import (
     NOTHING,
     SOMETHING,
-    breakable,
     call,
+    choice,
     counted_loop,
     integer,
     perhaps,
@@ -146,6 +146,8 @@ class Php(Lowering):
         if callee == ("name", "define") and len(args) == 2:
             name = self.text(self.parts(arguments)[0]).strip("'\"")
             return ("assign", ("global", name.lower()), args[1])
+        if callee == ("name", "preg_match") and len(args) == 3:
+            return ("assign", args[2], ("call", callee, args[:2], keywords))
         return ("call", callee, args, keywords)
 
     def on_function_call_expression(self, node: Syntax) -> Node:
@@ -208,13 +210,17 @@ class Php(Lowering):
             )
         return result
 
-    def on_case_statement(self, node: Syntax) -> Node:
-        return perhaps(self.block(node))
+    on_switch_statement = Lowering.switch
 
-    on_default_statement = on_case_statement
-
-    def on_switch_block(self, node: Syntax) -> Node:
-        return breakable(self.block(node))
+    def on_match_expression(self, node: Syntax) -> Node:
+        cases = [
+            (
+                self.all(self.parts(arm.child_by_field_name("conditional_expressions"))) or None,
+                self.field(arm, "return_expression"),
+            )
+            for arm in self.parts(node.child_by_field_name("body"))
+        ]
+        return choice(self.field(node, "condition"), cases)
 
     def on_foreach_statement(self, node: Syntax) -> Node:
         source, target, *body = self.parts(node)
@@ -244,7 +250,9 @@ class Php(Lowering):
 
     def on_break_statement(self, node: Syntax) -> Node:
         jump = ("jump", node.type.partition("_")[0], NOTHING)
-        return perhaps(jump) if self.parts(node) else jump
+        # In a `switch`, `continue` acts as `break`.
+        is_in_switch = node.type[0] == "c" and node.parent and "case" in node.parent.type
+        return perhaps(jump) if self.parts(node) or is_in_switch else jump
 
     on_continue_statement = on_break_statement
 
@@ -257,15 +265,16 @@ class Php(Lowering):
     on_variadic_parameter = on_property_promotion_parameter = on_simple_parameter
 
     def on_anonymous_function(self, node: Syntax) -> Node:
-        parameters = self.all(self.parts(node.child_by_field_name("parameters")))
+        listed = self.parts(node.child_by_field_name("parameters"))
         uses = [part for part in self.parts(node) if part.type == "anonymous_function_use_clause"]
         shared = [self.text(p)[1:] for use in uses for p in self.parts(use) if p.type == "by_ref"]
-        return (
-            "function",
-            parameters,
-            ("block", [("share", shared), self.field(node, "body")]),
-            False,
-        )
+        promoted = [
+            ("assign", ("attribute", ("name", "this"), name[1:].lower()), ("name", name))
+            for part in listed
+            if part.type == "property_promotion_parameter" and (name := self.spelled(part, "name"))
+        ]
+        body = ("block", [("share", shared), *promoted, self.field(node, "body")])
+        return ("function", self.all(listed), body, False)
 
     on_arrow_function = on_anonymous_function
 

@@ -6,7 +6,7 @@ import _ast
 import sys
 
 from shellguard import silence
-from shellguard.languages.ir import NOTHING, SKIP, SOME_NUMBER, SOMETHING, call, perhaps
+from shellguard.languages.ir import NOTHING, SKIP, SOME_NUMBER, SOMETHING, TRUE, call, perhaps
 from shellguard.model.effects import Unparsable
 from shellguard.model.values import HOLES, Text
 
@@ -27,6 +27,7 @@ _SIGNS = {
     "Div": "/",
     "Mod": "%",
     "BitOr": "|",
+    "BitAnd": "&",
     "In": "in",
     "Eq": "==",
     "Is": "==",
@@ -156,6 +157,8 @@ def _statement(kind: str, node: Any) -> Node:
     match kind:
         case "Expr":
             return _lower(node.value)
+        case "Assign" if _is_whole_slice(node.targets[0]) and not node.targets[1:]:
+            return call("%refill", _lower(node.targets[0].value), _lower(node.value))
         case "Assign":
             result = _lower(node.value)
             for target in node.targets:
@@ -207,11 +210,48 @@ def _statement(kind: str, node: Any) -> Node:
         case "Delete":
             owners = [target.value for target in node.targets if isinstance(target, _ast.Subscript)]
             return ("block", [call("%visit", _lower(owner)) for owner in owners])
-        case "match_case":
-            return perhaps(("block", [_other(node.pattern), _lower(node.guard), *_all(node.body)]))
-        case "MatchAs" | "MatchStar" if node.name:
-            return ("assign", ("name", node.name), SOMETHING)
+        case "Match":
+            subject, result = ("name", "%subject"), NOTHING
+            for case in reversed(node.cases):
+                test = (
+                    "and",
+                    _fits(case.pattern, subject),
+                    _lower(case.guard) if case.guard else TRUE,
+                )
+                result = ("if", test, _block(case.body), result)
+            return ("block", [("assign", subject, _lower(node.subject)), result])
     return _other(node)
+
+
+def _is_whole_slice(node: Any) -> bool:
+    cut = getattr(node, "slice", None)
+    return isinstance(cut, _ast.Slice) and not (cut.lower or cut.upper or cut.step)
+
+
+def _fits(pattern: Any, subject: Node) -> Node:
+    """The test for a pattern of `match`, which binds its names on the way."""
+    tests = [SOMETHING]
+    match type(pattern).__name__:
+        case "MatchValue":
+            return ("operator", "==", subject, _lower(pattern.value))
+        case "MatchAs" | "MatchStar":
+            inner = getattr(pattern, "pattern", None)
+            named = ("assign", ("name", pattern.name or "%"), subject)
+            return ("block", [named, _fits(inner, subject) if inner else TRUE])
+        case "MatchOr":
+            return call("%any", ("list", [_fits(each, subject) for each in pattern.patterns]))
+        case "MatchMapping":
+            pairs = zip(pattern.keys, pattern.patterns, strict=True)
+            tests += [_fits(each, ("index", subject, _lower(key))) for key, each in pairs]
+        case "MatchSequence":
+            is_fixed = not any(isinstance(each, _ast.MatchStar) for each in pattern.patterns)
+            for at, each in enumerate(pattern.patterns):
+                item = ("index", subject, ("constant", at) if is_fixed else SOMETHING)
+                rest = subject if len(pattern.patterns) == 1 else SOMETHING
+                tests.append(_fits(each, rest if isinstance(each, _ast.MatchStar) else item))
+        case "MatchClass":
+            tests += [_fits(each, SOMETHING) for each in pattern.patterns + pattern.kwd_patterns]
+    return call("%all", ("list", tests))
 
 
 def _other(node: Any) -> Node:

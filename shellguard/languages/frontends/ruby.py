@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from shellguard.languages.frontends.trees import Lowering, pair_heredocs, pattern, single_quoted
-from shellguard.languages.ir import NOTHING, SOMETHING, call, integer, method, perhaps
+from shellguard.languages.ir import NOTHING, SOMETHING, call, choice, integer, method, perhaps
 from shellguard.model.effects import Unparsable
 
 TYPE_CHECKING = False
@@ -19,6 +19,7 @@ MAX_HEREDOCS_ON_A_LINE = 4
 # The grammar's scanner keeps the open heredocs' names in a buffer that it overruns.
 _LONG_HEREDOC = r"""<<[-~]?(?:\w{100}|'[^'\n]{100}|"[^"\n]{100}|`[^`\n]{100})"""
 _HEREDOC = r"""<<[-~]?[\w'"`]"""
+_PLACES = ("name", "global", "attribute")
 
 
 def lower(code: Text) -> Node:
@@ -47,7 +48,9 @@ class Ruby(Lowering):
         )
 
     on_string_content = on_heredoc_content = on_hash_key_symbol = Lowering.constant
-    on_unary = Lowering.unary
+
+    def on_unary(self, node: Syntax) -> Node:
+        return self.first(node) if self.text(node).startswith("+") else self.unary(node)
 
     def on_identifier(self, node: Syntax) -> Node:
         name = self.text(node)
@@ -73,13 +76,16 @@ class Ruby(Lowering):
             default = ("name", "&") if node.type[0] == "b" else self.field(node, "value")
             return ("default", self._target(node.child_by_field_name("name")), default)
         elif node.type == "call":
-            return ("attribute", self.field(node, "receiver"), self.spelled(node, "method"))
+            return ("attribute", self.field(node, "receiver"), "@" + self.spelled(node, "method"))
         return self.lower(node)
 
     def on_global_variable(self, node: Syntax) -> Node:
         return ("global", self.text(node))
 
-    on_instance_variable = on_class_variable = on_constant = on_global_variable
+    on_class_variable = on_constant = on_global_variable
+
+    def on_instance_variable(self, node: Syntax) -> Node:
+        return ("attribute", ("name", "this"), self.text(node))
 
     def on_self(self, node: Syntax) -> Node:
         return ("name", "this")
@@ -120,7 +126,8 @@ class Ruby(Lowering):
             self.lower(p) if p.type == "interpolation" else self.constant(p)
             for p in self.parts(node)
         ]
-        return pattern(("concat", parts), self.text(node.children[-1])[1:])
+        # Its `^` and `$` always go by lines, and its `m` is the others' `s`.
+        return pattern(("concat", parts), self.text(node.children[-1])[1:].replace("m", "s") + "m")
 
     def on_array(self, node: Syntax) -> Node:
         return ("list", self.all(self.parts(node)))
@@ -163,7 +170,7 @@ class Ruby(Lowering):
         if sign in ("=~", "!~"):
             test = call("%matches", left, right)
             return test if sign == "=~" else ("not", test)
-        if sign == "<<" and left[0] in ("name", "global"):
+        if sign == "<<" and left[0] in _PLACES:
             return ("assign", left, call("%<<", left, right))
         return ("other", [left, right]) if sign == "===" else self.operation(sign, left, right)
 
@@ -183,8 +190,10 @@ class Ruby(Lowering):
             return ("call", ("name", name), args, keywords)
         result: Node = ("call", ("attribute", receiver, name), args, keywords)
         changes_text = name.endswith("!") or name in ("replace", "prepend", "insert")
-        if changes_text and receiver[0] in ("name", "global"):
-            return ("assign", receiver, call("%either", result, receiver))
+        if changes_text and receiver[0] in _PLACES:
+            if name not in ("sub!", "gsub!", "strip!", "chomp!"):
+                result = call("%either", result, receiver)
+            return ("assign", receiver, result)
         return result
 
     def _arguments(self, node: Syntax | None) -> tuple[list[Node], list[tuple[str | None, Node]]]:
@@ -260,6 +269,19 @@ class Ruby(Lowering):
     on_unless = on_elsif = on_conditional = on_if_modifier = on_unless_modifier = on_if
 
     def on_case(self, node: Syntax) -> Node:
+        clauses = [part for part in self.parts(node) if part.type in ("when", "else")]
+        tests = [[self.parts(p)[0] for p in c.children_by_field_name("pattern")] for c in clauses]
+        # `when` compares by `===`, which for a class or a range is not equality.
+        is_plain = all(t.type in ("string", "simple_symbol", "regex") for ts in tests for t in ts)
+        if not (is_plain and node.child_by_field_name("value")):
+            return self.on_case_match(node)
+        cases = [
+            (self.all(values), self.field(clause, "body")) if values else (None, self.block(clause))
+            for clause, values in zip(clauses, tests, strict=True)
+        ]
+        return choice(self.field(node, "value"), cases)
+
+    def on_case_match(self, node: Syntax) -> Node:
         result = NOTHING
         for part in reversed(self.parts(node)):
             is_subject = part == node.child_by_field_name("value")
@@ -269,8 +291,6 @@ class Ruby(Lowering):
                 else ("if", SOMETHING, self.block(part), result)
             )
         return result
-
-    on_case_match = on_case
 
     def on_while(self, node: Syntax) -> Node:
         return ("while", self._condition(node), self.field(node, "body"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shellguard import treesitter
+from shellguard.languages import ir
 from shellguard.languages.ir import NOTHING, call
 from shellguard.model.effects import Unparsable
 from shellguard.model.escapes import unescape
@@ -137,6 +138,19 @@ class Lowering:
             return ("operator", "-", ("constant", 0), operand)
         return ("not", operand) if sign in ("!", "not") else ("other", [operand])
 
+    def cases(self, body: Syntax | None) -> list[tuple[list[Node] | None, Node]]:
+        """The cases of a `switch`, each with its value, or None for the default."""
+        found = []
+        for case in self.parts(body):
+            value = case.child_by_field_name("value")
+            statements = self.all(part for part in self.parts(case) if part != value)
+            found.append((value and [self.lower(value)], ("block", statements)))
+        return found
+
+    def switch(self, node: Syntax) -> Node:
+        subject = node.child_by_field_name("value") or node.child_by_field_name("condition")
+        return ir.switch(self.lower(subject), self.cases(node.child_by_field_name("body")))
+
     def increment(self, node: Syntax) -> Node:
         target = self.first(node)
         return ("assign", target, call("%count", target))
@@ -162,6 +176,7 @@ def single_quoted(text: Text) -> Node:
 
 
 def pattern(source: Node, flags: str) -> Node:
-    if not set(flags) <= set("igur"):
+    if not set(flags) <= set("gimsur"):
         source = ("other", [source])
-    return call("%pattern", ("concat", [("constant", "(?i)" * ("i" in flags)), source]))
+    options = "".join(f"(?{letter})" for letter in "gims" if letter in flags)
+    return call("%pattern", ("concat", [("constant", options), source]))

@@ -9,12 +9,17 @@ from shellguard.programs.files.lists import input_of, names_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from shellguard.model.context import Context
     from shellguard.programs.options import Arguments
 
 
 def zip_files(ctx: Context, given: Arguments) -> Stream | None:
-    args, excluded = _without_list(ctx, given, "-x", "--exclude")
+    words, excluded = _without_list(ctx.args, "-x", "--exclude")
+    words, included = _without_list(words, "-i", "--include")
+    args = given.options.parse(words)[0] if excluded or included else given
+    excluded += args.values("-x")
     for log in args.values("-lf"):
         ctx.change("write", _with_extension(log, ".log"))
     if not args.operands or args.has("-sf", "-h"):
@@ -31,13 +36,21 @@ def zip_files(ctx: Context, given: Arguments) -> Stream | None:
         archive = _with_extension(archive, ".zip")
         whole = members.extended(ctx, archive, packed)
         ctx.change("write", args.value("-O") or archive, content=whole)
-    for _, name in sources if args.has("-m") else ():
-        ctx.change("delete", name, tree=args.has("-r"))
+    if args.has("-m") and (excluded or included) and not args.has("-j"):
+        for name in members.members_of(ctx, packed):
+            is_taken = any(globs.may_match(p, name.removeprefix("./")) for p in included or "*")
+            if is_taken and not name.endswith("/"):
+                ctx.change("delete", name)
+    elif args.has("-m"):
+        for _, name in sources:
+            ctx.change("delete", name, tree=args.has("-r"))
     return packed if archive == "-" else None
 
 
 def unzip(ctx: Context, given: Arguments) -> Stream | None:
-    args, excluded = _without_list(ctx, given, "-x")
+    words, excluded = _without_list(ctx.args, "-x")
+    args = given.options.parse(words)[0] if excluded else given
+    excluded += args.values("-x")
     if not args.operands or args.has("-l", "-t", "-z", "-Z", "-h"):
         return None
     name, *patterns = args.operands
@@ -130,18 +143,17 @@ def ar(ctx: Context, args: Arguments) -> None:
         ctx.change("write", archive)
 
 
-def _without_list(ctx: Context, given: Arguments, *option: str) -> tuple[Arguments, list[Text]]:
+def _without_list(words: Sequence[Text], *option: str) -> tuple[list[Text], list[Text]]:
     """The arguments without `-x A B ...`, which takes every word up to the next option."""
     kept: list[Text] = []
     listed: list[Text] = []
     into = kept
-    for word in ctx.args:
+    for word in words:
         if word.startswith("-"):
             into = listed if word in option else kept
         if word not in option:
             into.append(word)
-    args = given.options.parse(kept)[0] if listed else given
-    return args, listed + args.values("-x")
+    return kept, listed
 
 
 def _unpack_into(ctx: Context, names: list[Text], folder: Text | None, spares: bool) -> None:

@@ -98,8 +98,8 @@ def _extract(
         patterns = [name for place, name in operands if place == folder and name]
         ctx.step(len(names) * len(patterns) // 4)
         chosen = members.selected(names, patterns + args.values("--include"))
-        if args.has("--transform"):
-            chosen = [ANY]
+        for expression in args.values("--transform"):
+            chosen = _transformed(ctx, chosen, expression)
         if count := args.value("--strip-components"):
             chosen = list(filter(None, (_stripped(name, count) for name in chosen)))
         if args.has("--one-top-level"):
@@ -111,6 +111,16 @@ def _extract(
             chosen = [name for name in chosen if not name.startswith("/")]
         members.unpack(ctx, chosen, folder, replaces=replaces)
     return None
+
+
+def _transformed(ctx: Context, names: list[Text], expression: Text) -> list[Text]:
+    """GNU's expression is sed's `s` command, with some flags of its own that sed refuses."""
+    script = expression if expression.startswith("s") else f"s{expression}"  # BSD's `-s /a/b/`
+    if not (all(map(is_known, names)) and script.rpartition(script[1:2] or "/")[2] in ("", "g")):
+        return [ANY]
+    listed = Stream(("".join(name + "\n" for name in names),))
+    value = ctx.derive(stdin=listed).run(["sed", script]).value()
+    return [name for text in value for name in text.splitlines()]
 
 
 def _stripped(name: Text, count: Text) -> Text:

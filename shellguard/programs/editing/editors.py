@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from os.path import splitext
 
+from shellguard.model.paths import basename, dirname
 from shellguard.model.values import HOLES, UNKNOWN_STREAM, Text
 
 TYPE_CHECKING = False
@@ -29,7 +31,8 @@ _EX_NAMES = {
     "read": "r[ead]",
     "quit": "q[uit] qa[ll] cq[uit]",
     "redirect": "redi[r]",
-    "code": "cal[l] exe[cute] so[urce] let ec[ho] lua py[thon] py3 perl ruby term[inal] cd",
+    "code": "cal[l] exe[cute] so[urce] let ec[ho] lua py[thon] py3 perl ruby term[inal]",
+    "enter": "cd lc[d] tc[d] chd[ir]",
 }
 
 
@@ -139,7 +142,22 @@ class _Session:
             self.current = self.files
 
     def _expanded(self, text: Text) -> Text:
-        return text.replace("%", self.current[0]) if self.current else text
+        """With the current file for each `%`, and a part of its name for `%:r` and the like."""
+
+        def name(found: re.Match[str]) -> Text:
+            path = self.current[0]
+            for letter in found[1].replace("<", "r").replace(":", ""):
+                stem, ending = splitext(path)
+                parts = {"r": stem, "e": ending[1:], "h": dirname(path), "t": basename(path)}
+                path = parts.get(letter, self.ctx.absolute(path))
+            return path
+
+        return re.sub(r"%((?::[preht])*<?)", name, text) if self.current else text
+
+    def enter(self, folder: Text) -> None:
+        self.files = [self.ctx.absolute(path) for path in self.files]
+        self.current = [self.ctx.absolute(path) for path in self.current]
+        self.ctx = self.ctx.derive(cwd=self._path(folder.strip() or "~/"))
 
     def _path(self, text: Text) -> Text:
         home = self.ctx.getenv("HOME")
@@ -169,6 +187,8 @@ def _run_ex(session: _Session, script: Text) -> None:
                 session.save(argument * (role == "save"), every=role == "save all")
             elif role in ("open", "read"):
                 session.load(argument, switches=role == "open")
+            elif role == "enter":
+                session.enter(argument)
             elif role == "redirect" and (target := argument.strip()).startswith(">"):
                 session.save(target.lstrip(">"))
             elif role == "code":

@@ -7,7 +7,7 @@ line count too: after `git restore --staged f`, a staged edit is one that `git r
 from __future__ import annotations
 
 from shellguard.model import globs, paths
-from shellguard.model.values import ANY, FOUND, HOLES, Text, is_known
+from shellguard.model.values import ANY, FOUND, HOLES, NUMBER, Text, is_known
 from shellguard.programs.editing.patch_headers import unquote
 from shellguard.programs.git.repository import Repository, existing
 
@@ -25,7 +25,7 @@ MAX_SUSPECTS = 64
 """Files that an unknown pathspec may name. With more, the pathspec itself is reported."""
 
 WHOLE_TREE = ":/"
-_WILDCARDS = dict.fromkeys(map(ord, HOLES), "*")
+_WILDCARDS = dict.fromkeys(map(ord, HOLES), "*") | {ord(NUMBER): "[0-9]*"}
 
 
 class Survey:
