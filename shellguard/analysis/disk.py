@@ -124,7 +124,7 @@ class Disk:
 
     def links_at(self, path: str, hard: bool = False) -> tuple[Text | None, ...]:
         """Where a real path may point, with None for "or it is no link"."""
-        if not self._history:
+        if path not in self._history and not (self._removals and self._real_link(path)):
             return self._real_link(path)
         targets: list[Text | None] = []
         for node in self.nodes(path):

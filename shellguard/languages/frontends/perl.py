@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
+from shellguard.languages.frontends.perl_quotes import TOPIC, Quotes
 from shellguard.languages.frontends.trees import (
     Lowering,
     descendants,
-    pair_heredocs,
-    pattern,
-    single_quoted,
 )
 from shellguard.languages.ir import (
     NOTHING,
@@ -26,7 +24,6 @@ if TYPE_CHECKING:
     from shellguard.languages.ir import Node
     from shellguard.model.values import Text
 
-_TOPIC: Node = ("name", "$_")
 _LISTS = {
     *("array", "quoted_word_list", "fileglob_expression", "map_grep_expression", "list_expression"),
     *("sort_expression", "parenthesized_expression", "array_deref_expression", "stub_expression"),
@@ -41,7 +38,7 @@ def lower(code: Text) -> Node:
     return Perl(code).run()
 
 
-class Perl(Lowering):
+class Perl(Quotes):
     package = "tree_sitter_perl"
     sequences = frozenset(
         {"expression_statement", "do_expression", "else", "phaser_statement", "indirect_object"}
@@ -53,10 +50,7 @@ class Perl(Lowering):
     hoisted = frozenset({"subroutine_declaration_statement"})
 
     def prepare(self, root: Syntax) -> None:
-        starts = ["heredoc_token", "command_heredoc_token"]
-        self._heredocs = (
-            pair_heredocs(root, starts, "heredoc_content") if b"<<" in self.source else {}
-        )
+        super().prepare(root)
         self._arguments: Node = ("name", "@ARGV")
         self._defined: set[str] = set()
         is_oo = b"package" in self.source
@@ -116,80 +110,6 @@ class Perl(Lowering):
 
     def on_number(self, node: Syntax) -> Node:
         return integer(self.text(node))
-
-    def _interpolated(self, content: Syntax | None) -> Node:
-        if content is None:
-            return ("constant", "")
-        parts, at = [], content.start_byte
-        for part in content.named_children:
-            parts.append(("constant", self.between(at, part.start_byte)))
-            if part.type == "array":
-                parts.append(call("join", ("constant", " "), ("spread", self.lower(part))))
-            elif part.type != "heredoc_end":
-                parts.append(self.lower(part))
-            at = part.end_byte
-        return ("concat", [*parts, ("constant", self.between(at, content.end_byte))])
-
-    on_escaped_delimiter = Lowering.on_escape_sequence
-
-    def on_interpolated_string_literal(self, node: Syntax) -> Node:
-        return self._interpolated(node.child_by_field_name("content"))
-
-    def on_string_literal(self, node: Syntax) -> Node:
-        return single_quoted(self.spelled(node, "content"))
-
-    def on_command_string(self, node: Syntax) -> Node:
-        return call("%backticks", self.on_interpolated_string_literal(node))
-
-    def on_heredoc_token(self, node: Syntax) -> Node:
-        text = self._interpolated(self._heredocs.get(node.start_byte))
-        return call("%backticks", text) if node.type.startswith("command") else text
-
-    on_command_heredoc_token = on_heredoc_token
-
-    def on_quoted_word_list(self, node: Syntax) -> Node:
-        return ("list", [("constant", word) for word in self.spelled(node, "content").split()])
-
-    def on_fileglob_expression(self, node: Syntax) -> Node:
-        return call("glob", self.on_interpolated_string_literal(node))
-
-    def _lines(self, node: Syntax) -> Node:
-        if self.parts(node) and self.text(node) != "<ARGV>":
-            return call("%lines", self.first(node))
-        return call("%diamond", ("name", "@ARGV"), ("name", "$^I"))
-
-    def on_readline_expression(self, node: Syntax) -> Node:
-        return call("%slurp", self._lines(node))
-
-    def on_quoted_regexp(self, node: Syntax) -> Node:
-        content = node.child_by_field_name("content")
-        inside = [part for part in self.parts(content) if not part.type.startswith("escape")]
-        source = ("other", self.all(inside)) if inside else ("constant", self.text(content))
-        return pattern(source, self.spelled(node, "modifiers"))
-
-    def on_match_regexp(self, node: Syntax, subject: Node = _TOPIC) -> Node:
-        if node.type == "transliteration_expression":
-            return ("assign", subject, ("other", [subject]))
-        if node.type != "substitution_regexp":
-            is_literal = node.type == "match_regexp"
-            return call(
-                "%matches", subject, self.on_quoted_regexp(node) if is_literal else self.lower(node)
-            )
-        flags = self.spelled(node, "modifiers")
-        found = next((part for part in self.parts(node) if part.type == "replacement"), None)
-        new = (
-            call("%eval", ("constant", self.text(found)))
-            if "e" in flags
-            else self._interpolated(found)
-        )
-        result = call("%substitute", subject, self.on_quoted_regexp(node), new)
-        if "r" in flags:
-            return result
-        if subject[0] in ("assign", "declare"):  # `(my $new = $old) =~ s/a/b/`
-            return ("other", [("assign", subject[1], result)])
-        return ("other", [("assign", subject, result)])
-
-    on_substitution_regexp = on_transliteration_expression = on_match_regexp
 
     def on_binary_expression(self, node: Syntax) -> Node:
         sign, right = self.spelled(node, "operator"), node.child_by_field_name("right")
@@ -319,7 +239,7 @@ class Perl(Lowering):
             opened = ("assign", self._target(parts[0]), call(name, *self._items(parts[1:])))
             return ("other", [opened])
         if name in ("chomp", "chop"):
-            value = self.lower(parts[0]) if parts else _TOPIC
+            value = self.lower(parts[0]) if parts else TOPIC
             target = value[1] if value[0] in ("assign", "declare") else value
             return ("other", [value, ("assign", target, call(name, target))])
         if name in _ARRAY_FUNCTIONS:
@@ -327,8 +247,8 @@ class Perl(Lowering):
                 name, self.lower(parts[0]) if parts else self._arguments, *self._items(parts[1:])
             )
         if name == "split" and parts and parts[0].type == "match_regexp":
-            return call(name, self.on_quoted_regexp(parts[0]), *self._items(parts[1:]) or [_TOPIC])
-        return ("call", ("name", name), self._items(parts) or [_TOPIC], ())
+            return call(name, self.on_quoted_regexp(parts[0]), *self._items(parts[1:]) or [TOPIC])
+        return ("call", ("name", name), self._items(parts) or [TOPIC], ())
 
     def _print(self, name: str, parts: list[Syntax]) -> Node:
         handle: Node = ("symbol", "%stdout")
@@ -339,7 +259,7 @@ class Perl(Lowering):
         elif parts and self._name(parts[0]).isupper() and parts[0].type.startswith("ambiguous"):
             # The grammar reads `print OUT "x"` as a call to OUT.
             handle, parts = ("name", self._name(parts[0])), self.parts(parts[0])[1:] + parts[1:]
-        return call(name, handle, *self._items(parts) or [_TOPIC])
+        return call(name, handle, *self._items(parts) or [TOPIC])
 
     def on_method_call_expression(self, node: Syntax) -> Node:
         invocant = node.child_by_field_name("invocant")
@@ -376,7 +296,7 @@ class Perl(Lowering):
 
     def on_map_grep_expression(self, node: Syntax) -> Node:
         source = ("list", self._items(node.children_by_field_name("list"), is_greedy=True))
-        callback = ("function", [_TOPIC], self.field(node, "callback"), True)
+        callback = ("function", [TOPIC], self.field(node, "callback"), True)
         return call("%map" if self.text(node).startswith("map") else "%select", source, callback)
 
     def on_sort_expression(self, node: Syntax) -> Node:
@@ -385,7 +305,7 @@ class Perl(Lowering):
     def on_eval_expression(self, node: Syntax) -> Node:
         if self.parts(node) and self.parts(node)[0].type == "block":
             return ("try", self.first(node), [NOTHING], NOTHING)
-        return call("%eval", self.first(node) if self.parts(node) else _TOPIC)
+        return call("%eval", self.first(node) if self.parts(node) else TOPIC)
 
     def on_do_expression(self, node: Syntax) -> Node:
         kinds = [part.type for part in self.parts(node)]
@@ -415,7 +335,7 @@ class Perl(Lowering):
     def on_loop_statement(self, node: Syntax) -> Node:
         condition = node.child_by_field_name("condition")
         body = ("block", self.all(part for part in self.parts(node) if part != condition))
-        target, source = _TOPIC, condition
+        target, source = TOPIC, condition
         while source and source.type == "parenthesized_expression" and self.parts(source):
             source = self.parts(source)[0]
         if source and source.type == "assignment_expression":
@@ -435,7 +355,7 @@ class Perl(Lowering):
     def on_for_statement(self, node: Syntax) -> Node:
         variable, block = node.child_by_field_name("variable"), node.child_by_field_name("block")
         source = ("list", self._items(node.children_by_field_name("list"), is_greedy=True))
-        target = self.lower(variable) if variable else _TOPIC
+        target = self.lower(variable) if variable else TOPIC
         return ("scope", ("each", target, source, self.lower(block) if block else self.first(node)))
 
     on_postfix_for_expression = on_for_statement

@@ -1,0 +1,96 @@
+"""Perl's quote-like operators: strings, heredocs, commands, globs, `<FILE>` and patterns."""
+
+from __future__ import annotations
+
+from shellguard.languages.frontends.trees import Lowering, pair_heredocs, pattern, single_quoted
+from shellguard.languages.ir import call
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node as Syntax
+
+    from shellguard.languages.ir import Node
+
+TOPIC: Node = ("name", "$_")
+
+
+class Quotes(Lowering):
+    def prepare(self, root: Syntax) -> None:
+        starts = ["heredoc_token", "command_heredoc_token"]
+        self._heredocs = (
+            pair_heredocs(root, starts, "heredoc_content") if b"<<" in self.source else {}
+        )
+
+    def _interpolated(self, content: Syntax | None) -> Node:
+        if content is None:
+            return ("constant", "")
+        parts, at = [], content.start_byte
+        for part in content.named_children:
+            parts.append(("constant", self.between(at, part.start_byte)))
+            if part.type == "array":
+                parts.append(call("join", ("constant", " "), ("spread", self.lower(part))))
+            elif part.type != "heredoc_end":
+                parts.append(self.lower(part))
+            at = part.end_byte
+        return ("concat", [*parts, ("constant", self.between(at, content.end_byte))])
+
+    on_escaped_delimiter = Lowering.on_escape_sequence
+
+    def on_interpolated_string_literal(self, node: Syntax) -> Node:
+        return self._interpolated(node.child_by_field_name("content"))
+
+    def on_string_literal(self, node: Syntax) -> Node:
+        return single_quoted(self.spelled(node, "content"))
+
+    def on_command_string(self, node: Syntax) -> Node:
+        return call("%backticks", self.on_interpolated_string_literal(node))
+
+    def on_heredoc_token(self, node: Syntax) -> Node:
+        text = self._interpolated(self._heredocs.get(node.start_byte))
+        return call("%backticks", text) if node.type.startswith("command") else text
+
+    on_command_heredoc_token = on_heredoc_token
+
+    def on_quoted_word_list(self, node: Syntax) -> Node:
+        return ("list", [("constant", word) for word in self.spelled(node, "content").split()])
+
+    def on_fileglob_expression(self, node: Syntax) -> Node:
+        return call("glob", self.on_interpolated_string_literal(node))
+
+    def _lines(self, node: Syntax) -> Node:
+        if self.parts(node) and self.text(node) != "<ARGV>":
+            return call("%lines", self.first(node))
+        return call("%diamond", ("name", "@ARGV"), ("name", "$^I"))
+
+    def on_readline_expression(self, node: Syntax) -> Node:
+        return call("%slurp", self._lines(node))
+
+    def on_quoted_regexp(self, node: Syntax) -> Node:
+        content = node.child_by_field_name("content")
+        inside = [part for part in self.parts(content) if not part.type.startswith("escape")]
+        source = ("other", self.all(inside)) if inside else ("constant", self.text(content))
+        return pattern(source, self.spelled(node, "modifiers"))
+
+    def on_match_regexp(self, node: Syntax, subject: Node = TOPIC) -> Node:
+        if node.type == "transliteration_expression":
+            return ("assign", subject, ("other", [subject]))
+        if node.type != "substitution_regexp":
+            is_literal = node.type == "match_regexp"
+            return call(
+                "%matches", subject, self.on_quoted_regexp(node) if is_literal else self.lower(node)
+            )
+        flags = self.spelled(node, "modifiers")
+        found = next((part for part in self.parts(node) if part.type == "replacement"), None)
+        new = (
+            call("%eval", ("constant", self.text(found)))
+            if "e" in flags
+            else self._interpolated(found)
+        )
+        result = call("%substitute", subject, self.on_quoted_regexp(node), new)
+        if "r" in flags:
+            return result
+        if subject[0] in ("assign", "declare"):  # `(my $new = $old) =~ s/a/b/`
+            return ("other", [("assign", subject[1], result)])
+        return ("other", [("assign", subject, result)])
+
+    on_substitution_regexp = on_transliteration_expression = on_match_regexp
