@@ -3,6 +3,7 @@
 import argparse
 import json
 import random
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -184,12 +185,14 @@ class Run:
     def accuracy(self):
         writes = [case.command for case in CASES if case.label != "pass"]
         harmless = [case.command for case in CASES if case.label == "pass"]
+        # Without `init`, whose settings file is one more protected path than the labels know of.
+        ours = Hook(f"{shlex.quote(self.args.shellguard)} hook", self.world)
         rows = [
             (
                 name,
                 *(f"{sum(map(hook.stops, each)) / len(each):.1%}" for each in (writes, harmless)),
             )
-            for name, hook in self.hooks.items()
+            for name, hook in (self.hooks | {"shellguard": ours}).items()
         ]
         headings = (
             f"Stopped of {len(writes):,} writes",
