@@ -23,4 +23,6 @@ def other(ctx: Context, args: Arguments) -> None:
 def fmt(ctx: Context, args: Arguments) -> None:
     """`--check` may be cargo's own option, or rustfmt's after `--`."""
     if "--check" not in ctx.args:
-        ctx.run(["rustfmt", dirname(args.value("--manifest-path") or nearest(ctx, "Cargo.toml"))])
+        crate = dirname(args.value("--manifest-path") or nearest(ctx, "Cargo.toml"))
+        passed = args.operands[args.dashes :] if args.dashes is not None else []
+        ctx.run(["rustfmt", crate, *passed])

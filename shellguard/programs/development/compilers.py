@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellguard.model.paths import basename, child
-from shellguard.model.values import NAME, NUMBER, Text
+from shellguard.model.values import ANY, NAME, NUMBER, Text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,9 +43,23 @@ def ffmpeg(ctx: Context, _: Arguments) -> None:
 def magick(ctx: Context, _: Arguments) -> None:
     """The last argument is the output, perhaps with its format in front: `png:out`."""
     if len(ctx.args) > 1 and ctx.args[0] != "identify" and "-list" not in ctx.args:
-        output = ctx.args[-1].rpartition(":")[2]
-        if output and not output.startswith("-"):
-            ctx.change("write", _numbered(output))
+        copies = [ctx.args[at + 1] for at, word in enumerate(ctx.args[:-1]) if word == "-write"]
+        for word in (*copies, ctx.args[-1]):
+            output = word.rpartition(":")[2]
+            if output and not output.startswith("-"):
+                ctx.change("write", _numbered(output))
+
+
+def sass(ctx: Context, args: Arguments) -> None:
+    """`sass IN OUT`, or any number of `IN:OUT`, which may be folders."""
+    words = ["-"] * args.has("--stdin") + args.operands
+    pairs = [word.partition(":")[::2] for word in words if ":" in word]
+    for source, target in pairs or zip(words[:1], [*words[1:], ""], strict=False):
+        if source != "-":
+            ctx.read(source)
+        if target:
+            is_folder = ctx.kind(source) == "dir"
+            ctx.change("write", child(target, f"{ANY}.css") if is_folder else target)
 
 
 def _numbered(path: Text) -> Text:

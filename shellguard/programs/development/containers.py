@@ -1,4 +1,4 @@
-"""Where a container touches the host's files: its bind mounts."""
+"""Where a container touches the host's files: its bind mounts, and what a build exports."""
 
 from __future__ import annotations
 
@@ -34,11 +34,27 @@ def _writable_mounts(args: Arguments) -> Iterator[tuple[Text, Text]]:
         if target and is_path and "ro" not in modes.split(","):
             yield source, target.rstrip("/")
     for mount in args.values("--mount"):
-        fields = dict(field.partition("=")[::2] for field in mount.split(","))
+        fields = _fields(mount)
         is_read_only = fields.get("readonly", fields.get("ro")) in ("", "true", "1")
         if fields.get("type") == "bind" and not is_read_only:
             target = fields.get("target") or fields.get("destination") or fields.get("dst", "/")
             yield fields.get("source") or fields.get("src", "."), target.rstrip("/")
+
+
+def build(ctx: Context, args: Arguments) -> None:
+    """`--output` is a folder, or fields such as `type=tar,dest=out.tar`."""
+    for output in args.values("--output"):
+        fields = _fields(output) if "=" in output else {"type": "local", "dest": output}
+        if (target := fields.get("dest", "-")) == "-":
+            continue
+        if fields.get("type") == "local":
+            ctx.opaque("program", "the files that a build exports are not known", [target])
+        else:
+            ctx.change("write", target)
+
+
+def _fields(text: Text) -> dict[Text, Text]:
+    return dict(field.partition("=")[::2] for field in text.split(","))
 
 
 def compose(ctx: Context, _: Arguments) -> Stream:

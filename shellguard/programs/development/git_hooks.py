@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shellguard.model.paths import child
+from shellguard.model.values import NAME
 from shellguard.programs.development.projects import nearest
 
 TYPE_CHECKING = False
@@ -17,7 +18,9 @@ def install(ctx: Context, args: Arguments) -> None:
     if ctx.kind(git) == "file":  # a linked worktree shares the hooks of the main one
         answer = ctx.git(["rev-parse", "--git-common-dir"])
         git = answer.decode(errors="surrogateescape").strip() if answer else git
-    for hook in args.values("--hook-type") or ["pre-commit"]:
+    # Lefthook and simple-git-hooks install whichever hooks their configuration names.
+    usual = ["pre-commit"] if ctx.program in ("pre-commit", "prek") else ["pre-commit", NAME]
+    for hook in args.values("--hook-type") or usual:
         path = child(git, f"hooks/{hook}")
         if ctx.program == "pre-commit" and ctx.kind(path) != "missing":
             ctx.change("write", f"{path}.legacy")

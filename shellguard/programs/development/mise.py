@@ -16,8 +16,29 @@ if TYPE_CHECKING:
 
 
 def run(ctx: Context, args: Arguments) -> None:
-    """`mise run TASK ARGS`, with the tasks that it depends on."""
-    name, *given = [word for word in args.operands if word != "--"] or ["default"]
+    """`mise run TASK ARGS ::: TASK ARGS`."""
+    if not args.has("--dry-run"):
+        _run_each(ctx, args.operands or ["default"])
+
+
+def shorthand(ctx: Context, args: Arguments) -> None:
+    """`mise TASK` is `mise run TASK`."""
+    _run_each(ctx, args.operands)
+
+
+def _run_each(ctx: Context, words: Sequence[Text]) -> None:
+    calls: list[list[Text]] = [[]]
+    for word in words:
+        if word == ":::":
+            calls.append([])
+        elif word != "--":
+            calls[-1].append(word)
+    for name, *given in filter(None, calls):
+        _run_named(ctx, name, given)
+
+
+def _run_named(ctx: Context, name: Text, given: Sequence[Text]) -> None:
+    """One task, with those that it depends on."""
     for file in ("mise.toml", ".mise.toml"):
         path = ctx.absolute(nearest(ctx, file))
         source = ctx.content(path)

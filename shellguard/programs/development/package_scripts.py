@@ -137,9 +137,31 @@ def yarn_workspace(ctx: Context, args: Arguments) -> None:
         package.run(["yarn", *args.operands[1:]])
 
 
+def yarn_workspaces(ctx: Context, args: Arguments) -> None:
+    """`yarn workspaces run SCRIPT` and `yarn workspaces foreach COMMAND`."""
+    for package in members(ctx, ["*"]) if args.operands else ():
+        package.run(["yarn", *args.operands])
+
+
+def bun_format(ctx: Context, args: Arguments) -> None:
+    """`bun fmt` is the script of that name, or else a formatter for the files of Prettier."""
+    if not (_run_namesake(ctx, "fmt") or args.has("--check", "--stdin-filepath")):
+        ctx.run(["prettier", "--write", *(args.operands or ["."])])
+
+
+def bun_lint(ctx: Context, args: Arguments) -> None:
+    if not _run_namesake(ctx, "lint") and args.has("--fix"):
+        ctx.run(["eslint", "--fix", *args.operands])
+
+
+def _run_namesake(ctx: Context, name: str) -> bool:
+    given = ctx.args[ctx.args.index(name) + 1 :]
+    return run_script(ctx, name, [word for word in given if word != "--"]) is not None
+
+
 # Installing.
 
-_LOCK_FILES = {"npm": "package-lock.json", "pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock"}
+_LOCK_FILES = {"npm": "package-lock.json", "pnpm": "pnpm-lock.yaml", "bun": "bun.lock"}
 _LIFECYCLE = ("preinstall", "install", "postinstall", "prepare")
 
 

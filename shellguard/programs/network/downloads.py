@@ -14,6 +14,13 @@ if TYPE_CHECKING:
     from shellguard.programs.options import Arguments
 
 _FETCHED = Stream((FETCHED,))
+_WGET_SETTINGS = {
+    "outputdocument": "--output-document",
+    "dirprefix": "--directory-prefix",
+    "logfile": "--output-file",
+    "savecookies": "--save-cookies",
+    "postfile": "--post-file",
+}
 
 
 def curl(ctx: Context, args: Arguments) -> Stream | None:
@@ -24,6 +31,10 @@ def curl(ctx: Context, args: Arguments) -> Stream | None:
         for file in args.values(option):
             if file not in ("-", "%"):
                 ctx.change("write", file)
+    for template in args.values("-w"):
+        for rest in template.split("%output{")[1:]:
+            file = rest.partition("}")[0]
+            ctx.change("append" if file.startswith(">>") else "write", file.removeprefix(">>"))
     urls = args.operands + args.values("--url")
     outputs = [values for option, values in args.order if option in ("-o", "-O")]
     if args.open:
@@ -119,6 +130,8 @@ def _remote_name(url: Text) -> Text:
 
 
 def wget(ctx: Context, args: Arguments) -> Stream | None:
+    if commands := args.values("-e"):
+        args = args.options.parse([*filter(None, map(_wget_option, commands)), *ctx.args])[0]
     _read(ctx, args.values("--post-file"))
     for file in args.values("-o") + args.values("--save-cookies"):
         if file != "-":
@@ -147,6 +160,13 @@ def wget(ctx: Context, args: Arguments) -> Stream | None:
             path += ".1"
         ctx.change("write", path, content=_FETCHED)
     return SILENCE
+
+
+def _wget_option(command: Text) -> Text | None:
+    """The option that a `.wgetrc` line such as `dir_prefix = build` stands for."""
+    name, _, value = command.partition("=")
+    option = _WGET_SETTINGS.get(name.strip().lower().replace("_", "").replace("-", ""))
+    return option and f"{option}={value.strip()}"
 
 
 def _urls(ctx: Context, args: Arguments) -> list[Text]:
