@@ -32,12 +32,15 @@ class Exchange:
     def __init__(self, env: Mapping[str, str], start_up: float = 0.0) -> None:
         self.env = env
         self.host: Host | None = None
+        self.is_misnamed = False
         self.call: Call | None = None
         self.policy: Policy | None = None
         self.verdict: Verdict | None = None
         self.answer: Literal["pass", "ask", "deny", "failed"] = "failed"
         self.reason = ""
         self.seconds = {"start": start_up}
+        self.effort = 0.0
+        """Processor seconds that the verdict took, which a busy machine does not stretch."""
         self._clock = time.perf_counter()
 
     def decide(self, receive: Callable[[], Payload], host_name: str | None) -> None:
@@ -54,6 +57,10 @@ class Exchange:
         self.host = None if host_name is None else hosts.load(host_name)
         payload = receive()
         host = self.host = (self.host or hosts.recognize(payload)).sender(payload, self.env)
+        # Under the wrong `--host`, every tool would pass as one that is not guarded.
+        if not host.guards(payload) and (other := hosts.guarding(payload)):
+            host = self.host = other
+            self.is_misnamed = True
         call = self.call = host.read(payload, self.env)
         if call.command is None and call.patch is None and not (call.writes or call.reads):
             self.answer = "pass"
@@ -64,10 +71,12 @@ class Exchange:
         policy = guard.Policy.load(call.project, cwd=call.cwd, env=self.env, remember=True)
         self.policy = policy
         self._lap("policy")
+        began = time.process_time()
         found = self._analyze(call, policy)
         self._lap("analysis")
         verdict = self.verdict = guard.judge(found, policy, content=call.content, env=self.env)
         self._lap("rules")
+        self.effort = time.process_time() - began
         if verdict.decision == "pass":
             self.answer = "pass"
             return
@@ -145,7 +154,7 @@ def send(exchange: Exchange, is_host_named: bool) -> int:
     is_asking = exchange.answer == "ask"
     host, reason = exchange.host, exchange.reason
     # Gemini CLI runs a call when another host's JSON comes with the block, so a guess sends none.
-    has_reply = is_asking or is_host_named
+    has_reply = is_asking or (is_host_named and not exchange.is_misnamed)
     reply = host.reply("ask" if is_asking else "deny", reason) if host and has_reply else ""
     try:
         for stream, text in ((1, reply), (2, "" if is_asking else reason)):

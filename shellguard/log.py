@@ -7,6 +7,7 @@ import time
 
 from shellguard import credentials, jsontext
 from shellguard.deadline import Expired
+from shellguard.model.findings import LIMIT_REACHED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ MAX_SIZE = 10_000_000
 """Bytes. A log of this size takes the place of the one older log, and a new one begins."""
 MAX_COMMAND = 100_000
 MAX_PATHS = 50
+MAX_EFFORT = 0.1
+"""Processor seconds. A command that took longer to judge is not analysed again for the log."""
 
 
 def files(path: str) -> list[str]:
@@ -62,14 +65,17 @@ def _masked(command: str, cwd: str, exchange: Exchange) -> tuple[str, bool]:
     """The command as the log holds it, and whether that gets the same findings."""
     text = credentials.mask(command[:MAX_COMMAND])
     verdict, policy, env = exchange.verdict, exchange.policy, exchange.env
-    if exchange.answer == "pass" and (text == command or len(command) > MAX_COMMAND):
+    is_costly = len(command) > MAX_COMMAND or exchange.effort > MAX_EFFORT
+    if exchange.answer == "pass" and (text == command or is_costly):
         return text, text == command
+    if is_costly or verdict is None or any(f.code == LIMIT_REACHED for f in verdict.findings):
+        return _shape(text), False
     try:
         if exchange.answer == "pass":
             from shellguard import guard
 
             return text, not guard.check(text, cwd=cwd, policy=policy, env=env).findings
-        if verdict is not None and policy is not None:
+        if policy is not None:
             from shellguard import masking
 
             return masking.mask_data(text, verdict, cwd, policy, env)
@@ -79,10 +85,10 @@ def _masked(command: str, cwd: str, exchange: Exchange) -> tuple[str, bool]:
 
 
 def _shape(command: str) -> str:
-    """For a command that could not be analysed: its quotes and operators, and no word."""
+    """For a command that cannot be analysed in time: its quotes and operators, and no word."""
     import re
 
-    return re.sub(r"[^\s'\"`;&|<>()]+", "masked", command)
+    return re.sub(r"[^\s'\"`;&|<>()]+", "masked", command)[:MAX_COMMAND]
 
 
 def append(path: str, entry: Mapping[str, object], seconds: Mapping[str, float]) -> None:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import builtins
 import keyword
+import os
 import re
 import time
 
@@ -22,8 +23,8 @@ if TYPE_CHECKING:
     from shellguard.guard import Policy, Verdict
     from shellguard.model.effects import Span
 
-BUDGET = 1.0
-"""Seconds. Words that are still undecided after it are replaced, needed or not."""
+BUDGET = 0.1
+"""Processor seconds. Words that are still undecided after it are replaced, needed or not."""
 
 _PLACEHOLDER = "masked"
 _WORD = rf"\b(?!{_PLACEHOLDER}\d*\b)\w+"
@@ -42,7 +43,7 @@ def mask_data(
     command: str, verdict: Verdict, cwd: str, policy: Policy, env: Mapping[str, str]
 ) -> tuple[str, bool]:
     """The command without its data, and whether it still gets the findings of `verdict`."""
-    stop = time.monotonic() + BUDGET
+    stop = _spent() + BUDGET
 
     def outline(text: str) -> tuple[set[tuple[str, ...]], set[str]]:
         """The findings; and the programs and changes, which make the entry worth reading."""
@@ -51,9 +52,9 @@ def mask_data(
         names |= {effect.path for effect in found.effects if isinstance(effect, Change)}
         return _findings(guard.judge(found, policy, env=env)), names
 
-    began = time.monotonic()
+    began = _spent()
     wanted = outline(command)
-    stop -= time.monotonic() - began  # so that the last trial ends in time
+    stop -= _spent() - began  # so that the last trial ends in time
     masker = _Masker(command, lambda text: outline(text) == wanted, stop)
     # Common words, programs, paths and short options are often needed, and give nothing away.
     plain = _VOCABULARY | set(re.findall(r"\w+", " ".join(wanted[1])))
@@ -63,6 +64,12 @@ def mask_data(
     masker.replace(_each(f"({_WORD})", masker.text, but=_VOCABULARY.union(options)))
     masker.replace(_each(_REMAINS, masker.text, but=()))
     return masker.text, is_decided and wanted[0] == _findings(verdict)
+
+
+def _spent() -> float:
+    """Processor time, with git's, so that a busy machine logs what an idle one does."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
 
 
 def _findings(verdict: Verdict) -> set[tuple[str, ...]]:
@@ -92,7 +99,7 @@ class _Masker:
         """Make the edits that change no finding. False if time ran out, when `must` makes all."""
         made: dict[Span, str] = {}
         todo = [edits] if edits else []
-        while todo and time.monotonic() < self._stop:
+        while todo and _spent() < self._stop:
             group = todo.pop()
             trial = made | _merged(group)
             if self._is_same(self._edited(trial)):

@@ -66,6 +66,9 @@ class Host:
     def tools(self) -> tuple[str, ...]:
         return self.shell_tools + self.patch_tools + self.write_tools + self.read_tools
 
+    def guards(self, payload: Payload) -> bool:
+        return payload.get(self.tool_key) in self.tools
+
     def read(self, payload: Payload, env: Mapping[str, str]) -> Call:
         """Raises BadPayload."""
         tool = text_at(payload, self.tool_key)
@@ -125,6 +128,12 @@ def recognize(payload: Payload) -> Host:
         return load("gemini")
     is_codex = "turn_id" in payload or payload.get("tool_name") == "apply_patch"
     return load("codex" if is_codex else "claude")
+
+
+def guarding(payload: Payload) -> Host | None:
+    """A host that guards the payload's tool."""
+    likeliest_first = (recognize(payload), *map(load, NAMES))
+    return next((host for host in likeliest_first if host.guards(payload)), None)
 
 
 def parse(text: str, what: str = "the input") -> Payload:

@@ -42,7 +42,9 @@ class Claude(Host):
             call.content.append(text_at(as_object(edit, "an edit"), "new_string"))
 
     def may_ask(self, payload: Payload, env: Mapping[str, str]) -> bool:
-        return payload.get("permission_mode") in _ASKING_MODES and version(env) >= ASKS_SINCE
+        # Codex ignores `ask`, and inherits the version when Claude Code starts it.
+        is_asking_mode = payload.get("permission_mode") in _ASKING_MODES
+        return is_asking_mode and "turn_id" not in payload and version(env) >= ASKS_SINCE
 
     def reply(self, decision: Stop, reason: str) -> str:
         """Given stderr alone, the host shows the model the whole launcher before the reason."""

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from shellguard import hook, hosts
 from tests.support.machine import ASKING_CLAUDE
 
 UNSURE = 'eval "$(./unknown)"'
@@ -121,6 +122,28 @@ def test_other_hosts(machine, exchange, monkeypatch, host, payload, answer):
     payload = {**payload, "cwd": str(machine.project), "permission_mode": "default"}
     found = exchange(payload, **ASKING_CLAUDE)  # as when one agent starts another
     assert (found.host.name, found.answer) == (host, answer)
+
+
+@pytest.mark.parametrize("named", hosts.NAMES)
+@pytest.mark.parametrize(("path", "answer"), [(".env", "deny"), ("a.txt", "pass")])
+def test_a_call_is_judged_under_the_wrong_host_too(machine, monkeypatch, named, path, answer):
+    monkeypatch.chdir(machine.project)
+    for payload in (
+        machine.payload(command=f"rm {path}"),
+        machine.payload("Write", file_path=path),
+        codex("apply_patch", command=PATCH.format(path)),
+        gemini("run_shell_command", command=f"rm {path}"),
+        gemini("write_file", file_path=path),
+        copilot("bash", {"command": f"rm {path}"}),
+    ):
+        found = hook.Exchange(machine.env)
+        found.decide(payload.copy, named)
+        assert found.answer == answer
+
+
+def test_gemini_gets_no_json_from_a_hook_that_names_claude(send):
+    done = send(gemini("run_shell_command", command="rm .env"), "--host", "claude")
+    assert (done.returncode, done.stdout, done.stderr[:5]) == (2, "", "SG101")
 
 
 @pytest.mark.parametrize(("path", "answer"), [(".env.local", "deny"), ("a.txt", "pass")])

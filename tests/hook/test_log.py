@@ -81,6 +81,7 @@ def test_data_for_a_protected_path_is_masked_and_the_entry_replays(
     machine, exchange, monkeypatch, command
 ):
     monkeypatch.setattr(masking, "BUDGET", 60)
+    monkeypatch.setattr(log, "MAX_EFFORT", 60)
     monkeypatch.setattr("shellguard.hook.LOG_DEADLINE", 60)
     assert exchange(machine.payload(command=command)).answer == "deny"
     (entry,) = machine.log()
@@ -109,6 +110,27 @@ def test_out_of_time_all_is_masked(machine, exchange, monkeypatch):
     exchange(machine.payload(command="sed -i 's/a/hunter2/' .env"))
     (entry,) = machine.log()
     assert SECRET not in entry["command"] and not entry["replayable"]
+
+
+@pytest.mark.parametrize(
+    ("command", "effort", "is_searched"),
+    [
+        ("echo hunter2 > .env", 60, True),
+        ("echo hunter2 > .env", 0, False),
+        ("echo hunter2 " + "$(" * 100 + "ls" + ")" * 100, 60, False),
+        ("echo hunter2 > .env #" + "x" * log.MAX_COMMAND, 60, False),
+    ],
+    ids=["ordinary", "slow", "past a limit", "long"],
+)
+def test_a_costly_command_is_not_analysed_again(
+    machine, exchange, monkeypatch, command, effort, is_searched
+):
+    monkeypatch.setattr(log, "MAX_EFFORT", effort)
+    monkeypatch.setattr(masking, "mask_data", lambda *_: ("searched", True))
+    assert exchange(machine.payload(command=command)).answer == "deny"
+    (entry,) = machine.log()
+    assert (entry["command"] == "searched") == entry["replayable"] == is_searched
+    assert SECRET not in entry["command"]
 
 
 def test_a_failed_call_keeps_only_the_shape_of_its_command(machine, exchange):
