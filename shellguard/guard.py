@@ -9,7 +9,7 @@ from shellguard.filesystem import FileSystem
 from shellguard.model.effects import Analysis, Change, Opaque
 from shellguard.model.findings import Finding, Verdict
 from shellguard.rules import decide
-from shellguard.rules.policy import Policy, PolicyError
+from shellguard.rules.policy import Policy, PolicyError, absolute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +50,8 @@ def check(
     Without a policy, the one that applies in `cwd` is loaded. A bad command gives a verdict; a bad
     policy raises PolicyError.
     """
-    policy = policy or Policy.load(cwd or ".", env=env, fs=fs)
+    if policy is None:
+        policy = Policy.load(cwd or ".", env=env, fs=fs)
     return judge(analyze(command, cwd=cwd, policy=policy, env=env, fs=fs), policy, env=env, fs=fs)
 
 
@@ -65,8 +66,13 @@ def analyze(
     """Work out what a command would change. A policy adds only its `[programs]`."""
     if not isinstance(command, str):
         raise TypeError(f"command must be a str, not {type(command).__name__}")
+    if not isinstance(policy, Policy | None):
+        raise TypeError(
+            f"policy must be a Policy, not {type(policy).__name__};"
+            " make one with Policy.from_file(path), Policy.load(root) or Policy(patterns)"
+        )
     grammars = policy.programs if policy else {}
-    return analysis.analyze(command, _folder(cwd), _environment(env), fs or _DISK, grammars)
+    return analysis.analyze(command, _folder(cwd, env), _environment(env), fs or _DISK, grammars)
 
 
 def analyze_tool(
@@ -90,7 +96,7 @@ def analyze_tool(
         if patch is not None:
             ctx.run(["apply_patch", patch])
 
-    return analysis.analyze("", _folder(cwd), _environment(env), fs or _DISK, {}, act)
+    return analysis.analyze("", _folder(cwd, env), _environment(env), fs or _DISK, {}, act)
 
 
 def judge(
@@ -105,8 +111,8 @@ def judge(
     return decide(found, policy, content, _environment(env), fs or _DISK)
 
 
-def _folder(cwd: Path | None) -> str:
-    return os.path.abspath("." if cwd is None else cwd)
+def _folder(cwd: Path | None, env: Mapping[str, str] | None) -> str:
+    return absolute("." if cwd is None else cwd, _environment(env))
 
 
 def _environment(env: Mapping[str, str] | None) -> Mapping[str, str]:

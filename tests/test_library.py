@@ -61,6 +61,17 @@ def test_bad_arguments_raise():
         Policy([], program={})
     with pytest.raises(TypeError, match="must be a str"):
         analyze(["ls"])
+    for call in (check, analyze):
+        with pytest.raises(TypeError, match=r"must be a Policy, not str.*Policy\.from_file"):
+            call("ls", policy=".shellguard.toml")
+
+
+def test_a_tilde_is_the_home_directory(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    policy = Policy(["./a"], root="~/app")
+    assert policy.root == Policy.load("~/app").root == str(tmp_path / "app")
+    assert check("touch a", cwd="~/app", policy=policy).decision == "deny"
+    assert Policy([], root="/srv/~").root == "/srv/~"
 
 
 def test_the_policy_is_found_from_the_directory(world):

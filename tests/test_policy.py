@@ -179,9 +179,15 @@ def test_a_nearer_policy_and_the_users_add_to_the_projects(scratch):
 def test_the_last_loaded_copy_stands_in_for_a_missing_file(scratch):
     Policy.load(scratch.project, env=scratch.env, remember=True)
     (scratch.project / ".shellguard.toml").unlink()
-    policy = Policy.load(scratch.project, env=scratch.env, remember=True)
+    policy = Policy.load(scratch.project, env=scratch.env)
     assert "which is now missing" in scratch.check("rm -r secrets", policy).findings[0].message
     assert scratch.check("rm notes.txt", policy).decision == "pass"
+
+
+def test_only_the_hook_writes_that_copy(scratch):
+    Policy.load(scratch.project, env=scratch.env)
+    (scratch.project / ".shellguard.toml").unlink()
+    assert Policy.load(scratch.project, env=scratch.env).protect == Policy().protect
 
 
 def test_a_file_saved_on_windows_reads_the_same(scratch):
@@ -206,6 +212,15 @@ def test_a_file_saved_on_windows_reads_the_same(scratch):
         (b'[programs]\nprotect = ["a"]', "programs.protect must be a table"),
         (b'[programs.t]\nhandler = "os.system"', "unknown key 'programs.t.handler'"),
         (b'[programs.t]\neffects = [{ write = "{-o}" }]', "programs.t: '{-o}' may name only"),
+        (
+            b'[programs.t]\noptions = ["-o --out"]\neffects = [{ write = "{--out}/a" }]',
+            "programs.t uses the value of '--out', which takes none",
+        ),
+        (b'[programs.t]\noptions = ["-C"]\ndirectory = "-C"', "programs.t uses the value of '-C'"),
+        (b'[programs.t]\noptions = ["-o, --out="]', "programs.t.options: '-o, --out=' is not"),
+        (b'[programs.t]\noptions = ["--out=FILE"]', "programs.t.options: '--out=FILE' is not"),
+        (b'[programs."bin/t"]', "programs.'bin/t' would match no command"),
+        (b'[programs."t run"]', "programs.'t run' would match no command"),
     ],
 )
 def test_a_bad_file_is_an_error_that_names_the_cause(scratch, source, cause):

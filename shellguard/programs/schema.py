@@ -46,10 +46,13 @@ def validate_grammar(
         where,
     )
     for declaration in table.get("options", ()):
-        if not declaration.split() or not all(name[0] in "-+" for name in declaration.split()):
+        names = declaration.removesuffix("[=]").rstrip("=").split()
+        if not names or any(n[0] not in "-+" or "=" in n[2:] or "," in n[2:] for n in names):
             raise ValueError(f"{where}.options: {declaration!r} is not of the form '-o --output='")
     grammar = Grammar(table, above)
     _check_options(table, ("directory",), grammar, where)
+    for option in _texts(table, ("directory",)):
+        _require_value(option, grammar, where)
     _check_templates(table, ("prints",) * (table.get("prints") != "{stdin}"), grammar, where)
     for effect in table.get("effects", ()):
         check_keys(effect, _EFFECT_KEYS, f"{where}.effects")
@@ -79,6 +82,14 @@ def _check_options(
             raise ValueError(f"{where} uses {option!r}, which is not in its options{hint}")
 
 
+def _require_value(option: str, grammar: Grammar, where: str) -> None:
+    if not grammar.options.spellings[option][1]:
+        raise ValueError(
+            f"{where} uses the value of {option!r}, which takes none;"
+            " in options, end its declaration with =, as in '-o --output='"
+        )
+
+
 def _check_templates(
     table: Mapping[str, Any], keys: tuple[str, ...], grammar: Grammar, where: str
 ) -> None:
@@ -91,3 +102,7 @@ def _check_templates(
             raise ValueError(
                 f"{where}: {template!r} may name only {{operands}} or a listed option"
             ) from None
+        for field in template.split("{")[1:]:
+            for option in grammar.options.spellings:
+                if field.startswith(tuple(option + end for end in "}[| ")):
+                    _require_value(option, grammar, where)

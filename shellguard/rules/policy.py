@@ -13,7 +13,7 @@ from shellguard.rules.schema import validate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Iterable, Iterator, Mapping
     from typing import Any, Literal
 
     from shellguard.rules.trie import Node
@@ -85,7 +85,7 @@ class Policy:
     ) -> None:
         """`settings` are the file's other keys, such as `programs`."""
         table = {"protect": _listed(protect), "unsure": unsure, "packs": _listed(packs), **settings}
-        root = os.path.abspath(root)
+        root = absolute(root)
         self._adopt(root, [Layer(table, "Policy()", root)])
 
     def _adopt(self, root: str, layers: list[Layer]) -> Policy:
@@ -117,15 +117,15 @@ class Policy:
     ) -> Policy:
         """The policy of the project at `root`, with the nearest one above `cwd` and the user's.
 
-        With `remember`, as in the hook, a project's file is copied to the state folder, and the
-        copy stands in if the file disappears.
+        If a project's file has disappeared, the copy in the state folder stands in. That copy is
+        written only with `remember`, as in the hook.
         """
         env = os.environ if env is None else env
         fs = fs or FileSystem()
-        root = os.path.abspath(root)
+        root = absolute(root, env)
         found: dict[str, Layer] = {}
-        for start in dict.fromkeys([root, os.path.abspath(cwd or root)]):
-            if layer := _nearest(start, fs, env if remember else None, found):
+        for start in dict.fromkeys([root, absolute(cwd or root, env)]):
+            if layer := _nearest(start, fs, env, remember, found):
                 found[layer.root] = layer
         layers = list(found.values())
         if (
@@ -146,11 +146,19 @@ class Policy:
     @classmethod
     def from_file(cls, path: Path, *, root: Path = ".", fs: FileSystem | None = None) -> Policy:
         """The policy in one file alone, as if that were the `.shellguard.toml` of `root`."""
-        path, root = os.path.abspath(path), os.path.abspath(root)
+        path, root = absolute(path), absolute(root)
         source = _read(path, fs or FileSystem())
         if source is None:
             raise PolicyError(f"{path}: there is no such file")
         return cls.__new__(cls)._adopt(root, [_parse(path, source, path, root)])
+
+
+def absolute(path: Path, env: Mapping[str, str] = os.environ) -> str:
+    """A path from the caller. No shell has seen it, so a leading `~` is expanded here."""
+    text = os.fspath(path)
+    if text.partition("/")[0] == "~":
+        text = locations.home(env) + text[1:]
+    return os.path.abspath(os.path.expanduser(text))
 
 
 def _listed(items: Iterable[str]) -> list[str] | str:
@@ -162,28 +170,34 @@ def _repository(start: str, fs: FileSystem) -> str:
 
 
 def _nearest(
-    start: str, fs: FileSystem, env: Mapping[str, str] | None, loaded: dict[str, Layer]
+    start: str, fs: FileSystem, env: Mapping[str, str], remember: bool, loaded: dict[str, Layer]
 ) -> Layer | None:
-    for folder in (start, *paths.ancestors(start)):
+    for folder in _candidates(start, fs):
         if folder in loaded:
             return None
-        if layer := _layer_in(folder, fs, env):
+        if layer := _layer_in(folder, fs, env, remember):
             return layer
-    # A linked worktree may lack the file: it is untracked, or the branch is older.
-    main = worktrees.main_of(_repository(start, fs), fs)
-    return None if main is None or main in loaded else _layer_in(main, fs, env)
+    return None
 
 
-def _layer_in(folder: str, fs: FileSystem, env: Mapping[str, str] | None) -> Layer | None:
+def _candidates(start: str, fs: FileSystem) -> Iterator[str]:
+    for folder in (start, *paths.ancestors(start)):
+        yield folder
+        # A linked worktree may lack the file: it is untracked, or the branch is older.
+        if main := worktrees.main_of(folder, fs):
+            yield main
+
+
+def _layer_in(folder: str, fs: FileSystem, env: Mapping[str, str], remember: bool) -> Layer | None:
     path = paths.child(folder, locations.POLICY_NAME)
     source = _read(path, fs)
-    copy = env and locations.last_policy(env, folder)
-    kept = _read(copy, fs) if copy else None
+    copy = locations.last_policy(env, folder)
+    kept = _read(copy, fs) if remember or source is None else None
     if source is None:
         origin = f"the last loaded copy of {path}, which is now missing"
         return None if kept is None else _parse(path, kept, origin, folder)
     layer = _parse(path, source, path, folder)
-    if copy and kept != source:
+    if remember and kept != source:
         tomlcache.replace_file(copy, source)
     return layer
 

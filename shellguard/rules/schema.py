@@ -38,6 +38,11 @@ def validate(table: Mapping[str, Any], origin: str) -> list[Pattern]:
         from shellguard.programs.schema import validate_grammar
 
         for name, grammar in table["programs"].items():
+            if "/" in name or name.split() != [name]:
+                raise ValueError(
+                    f"programs.{name!r} would match no command: give the program's bare name,"
+                    " without its folder, and put subcommands under `commands`"
+                )
             validate_grammar(grammar, f"programs.{name}")
     patterns = []
     for text in table.get("protect", ()):
