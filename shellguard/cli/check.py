@@ -6,12 +6,14 @@ Exit status: 0 pass, 2 deny, 3 ask, 1 if shellguard itself failed.
 from __future__ import annotations
 
 import argparse
+import codecs
 import os
 import sys
 
 from shellguard import denials, guard
 from shellguard.cli.terminal import Failure, print_json, say
 from shellguard.guard import Change, Opaque, Policy, Verdict
+from shellguard.replay.places import project_root
 
 _STATUS = {"pass": 0, "deny": 2, "ask": 3}
 _STYLE = {"pass": "green", "deny": "red", "ask": "yellow"}
@@ -22,20 +24,34 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cwd", default=".", metavar="DIR", help="where the command would run")
     parser.add_argument("--policy", metavar="FILE", help="use this policy file alone")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    parser.set_defaults(failure_status=1)
+    hint = "Quote the command as one argument, as in: shellguard check 'rm .env'"
+    parser.set_defaults(failure_status=1, surplus_hint=hint)
 
 
 def run(args: argparse.Namespace) -> int:
     if not os.path.isdir(args.cwd):
         raise Failure(f"{args.cwd} is not a directory")
-    command = os.fsdecode(sys.stdin.buffer.read()) if args.command == "-" else args.command
-    policy = Policy.from_file(args.policy, root=args.cwd) if args.policy else Policy.load(args.cwd)
+    command = _read_stdin() if args.command == "-" else args.command
+    if args.policy is None:
+        policy = Policy.load(args.cwd)
+    else:
+        policy = Policy.from_file(args.policy, root=project_root(args.cwd, os.environ))
     verdict = guard.check(command, cwd=args.cwd, policy=policy)
     if args.json:
         print_json(_report(verdict))
     else:
         _show(verdict, command, os.path.realpath(args.cwd))
     return _STATUS[verdict.decision]
+
+
+def _read_stdin() -> str:
+    """The text, however an editor saved it."""
+    if sys.stdin is None:
+        raise Failure("standard input is closed")
+    data = sys.stdin.buffer.read()
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16", "replace") if is_wide else os.fsdecode(data)
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def _show(verdict: Verdict, command: str, cwd: str) -> None:

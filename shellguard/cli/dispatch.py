@@ -7,10 +7,10 @@ import io
 import os
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from shellguard import __version__
-from shellguard.cli.terminal import Failure, complain
+from shellguard.cli.terminal import Failure, complain, describe
 from shellguard.rules.policy import PolicyError
 
 COMMANDS = {
@@ -27,15 +27,39 @@ COMMANDS = {
 INTERRUPTED = 130
 
 
+class _Once(argparse.Action):
+    """Stores a value. Left to itself, argparse keeps the last of several in silence."""
+
+    is_given = False
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        args: argparse.Namespace,
+        value: Any,
+        option_string: str | None = None,
+    ) -> None:
+        if self.is_given and getattr(args, self.dest) != value:
+            raise argparse.ArgumentError(self, "it takes one value, and was given two")
+        self.is_given = True
+        setattr(args, self.dest, value)
+
+
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """A subcommand for which 2 means something else sets `failure_status` as a default."""
         self.print_usage(sys.stderr)
         complain(message)
+        if message.startswith("unrecognized") and (hint := self.get_default("surplus_hint")):
+            print(hint, file=sys.stderr)
         sys.exit(self.get_default("failure_status") or 2)
 
 
 def dispatch(words: list[str]) -> int:
+    # `shellguard check ls >&-` still has a status to give. The hook blocks if it cannot answer.
+    for name in () if words[:1] == ["hook"] else ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     parser = _Parser(
         prog="shellguard", description="Keeps coding agents from changing protected paths."
     )
@@ -48,6 +72,7 @@ def dispatch(words: list[str]) -> int:
     module = import_module(f"shellguard.cli.{words[0]}")
     parser = parsers[words[0]]
     parser.description = module.__doc__
+    parser.register("action", None, _Once)
     module.configure(parser)
     args = parser.parse_args(words[1:])
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -55,11 +80,10 @@ def dispatch(words: list[str]) -> int:
     try:
         status: int = module.run(args)
         sys.stdout.flush()
-    except BrokenPipeError:  # `shellguard stats | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
     except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        if not isinstance(error, BrokenPipeError):  # `shellguard stats | head`
+            complain(describe(error))
+        _settle_output()
         return 1
     except (Failure, PolicyError) as error:
         complain(str(error))
@@ -67,3 +91,11 @@ def dispatch(words: list[str]) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     return status
+
+
+def _settle_output() -> None:
+    """Drop the output that cannot be written, or Python would report it again as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -7,12 +7,15 @@ could not be used; else 0.
 from __future__ import annotations
 
 import argparse
+import io
 import os
+import select
+import stat
 import sys
 from importlib.util import find_spec
 
 from shellguard import Policy, PolicyError
-from shellguard.cli.terminal import Failure, complain, console
+from shellguard.cli.terminal import Failure, complain, console, describe
 from shellguard.replay import jsonreport, runner, sources
 from shellguard.replay.baseline import Baseline
 from shellguard.replay.judge import Settings
@@ -22,6 +25,8 @@ from shellguard.replay.tally import Tally
 
 FAILED = 1
 UNUSABLE = 2
+STDIN_WAIT = 2.0
+"""Seconds. Agents and CI runners hand their commands a pipe that stays open and idle."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     try:
         tally = _replay(args, _settings(args))
     except (ReplayError, PolicyError, OSError) as error:
-        raise Failure(str(error), UNUSABLE) from None
+        raise Failure(describe(error), UNUSABLE) from None
     if args.json:
         jsonreport.write(tally.document(), sys.stdout)
     else:
@@ -65,15 +70,31 @@ def _settings(args: argparse.Namespace) -> Settings:
         raise ReplayError(f"{args.root} is not a directory")
     if args.cross_check and not find_spec("bashlex"):
         raise ReplayError("--cross-check needs bashlex: install shellguard-hook[cross-check]")
+    if args.root is None:
+        os.getcwd()  # A record with no directory takes this one.
     if args.policy is not None:
-        Policy.from_file(args.policy)
+        Policy.from_file(args.policy, root=args.root or ".")
     elif args.root:
         Policy.load(args.root)
     return Settings(dict(os.environ), args.root, args.policy, args.cross_check, args.json)
 
 
+def _is_stdin_given() -> bool:
+    """Whether standard input is a pipe or a file with something in it."""
+    mode = os.fstat(0).st_mode if sys.stdin else 0
+    if not (stat.S_ISFIFO(mode) or stat.S_ISREG(mode)):
+        return False
+    if not select.select([0], [], [], STDIN_WAIT)[0]:
+        complain(
+            f"nothing came on standard input in {STDIN_WAIT:g} seconds, so this project's"
+            " transcripts are replayed. To wait for it, run `shellguard replay -`."
+        )
+        return False
+    return isinstance(stdin := sys.stdin.buffer, io.BufferedReader) and bool(stdin.peek(1))
+
+
 def _replay(args: argparse.Namespace, settings: Settings) -> Tally:
-    if args.paths or sources.is_stdin_given():
+    if args.paths or _is_stdin_given():
         found = sources.expand(args.paths or ["-"])
     else:
         found = sources.transcripts(project_root(os.getcwd(), os.environ), os.environ)

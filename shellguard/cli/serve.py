@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import sys
 
 from shellguard import server
+from shellguard.cli.terminal import Failure
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,4 +14,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if sys.stdin is None:
+        raise Failure("standard input is closed")
     return server.main()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from shellguard.denials import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
-__all__ = ["Failure", "complain", "console", "print_json", "printable", "say"]
+__all__ = ["Failure", "complain", "console", "describe", "print_json", "printable", "say"]
 
 
 class Failure(Exception):
@@ -40,6 +41,17 @@ def say(text: str = "", style: str | None = None) -> None:
 
 def complain(message: str) -> None:
     print(f"shellguard: {printable(message)}", file=sys.stderr)
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError):
+        try:
+            os.getcwd()
+        except FileNotFoundError:
+            return "the current directory has been deleted; change to one that exists"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
 
 
 def print_json(report: object) -> None:

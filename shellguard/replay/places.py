@@ -11,6 +11,7 @@ from typing import BinaryIO, NamedTuple
 from shellguard import FileSystem, Policy, PolicyError, locations
 from shellguard.model import paths
 from shellguard.model.context import Kind
+from shellguard.rules import worktrees
 
 MAX_PLACES = 512
 """Directories whose policy is kept at hand."""
@@ -79,7 +80,10 @@ def project_root(start: str, env: Mapping[str, str]) -> str:
     try:
         return Policy.load(start, env=env).root
     except PolicyError:  # `--policy` may be trying out the repair
-        return start
+        start = os.path.abspath(start)
+        folders = (f for f in (start, *paths.ancestors(start)) if f != locations.home(env))
+        marked = (f for f in folders if os.path.exists(paths.child(f, locations.POLICY_NAME)))
+        return next(marked, None) or worktrees.top_of(start, FileSystem()) or start
 
 
 class _Moved(FileSystem):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 import re
-import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -27,7 +26,7 @@ MAX_FOLDER_NAME = 200
 
 EXPECTED = (
     "shellguard's own log; a Claude Code, Codex, Gemini CLI or Copilot CLI log; hook payloads;"
-    ' JSON Lines with a "command" field; bash or zsh history; or labelled cases'
+    ' JSON Lines with a "command" field; bash, zsh or fish history; or labelled cases'
 )
 
 _LOG_NAME = re.compile(r".*(\.(jsonl(\.\w+)?|ndjson|json|log|cases)|history|histfile)")
@@ -54,6 +53,8 @@ class Source:
     @contextmanager
     def open(self) -> Iterator[io.TextIOWrapper]:
         """Raises ReplayError if the file cannot be read."""
+        if self.path == "-" and sys.stdin is None:
+            raise ReplayError("standard input is closed")
         try:
             with sys.stdin.buffer if self.path == "-" else open(self.path, "rb") as self._raw:
                 yield io.TextIOWrapper(self._raw, "utf-8-sig", "surrogateescape")
@@ -91,9 +92,7 @@ class Source:
             yield from cases.parse(lines, Path(self.name).stem)
         elif shell := history.recognise(name, sample):
             self.format = f"{shell} history"
-            yield from (
-                history.parse_zsh(lines) if shell == "zsh" else history.parse_bash(lines, sample)
-            )
+            yield from history.parse(shell, lines, sample)
         else:
             raise UnknownFormat(self.name)
 
@@ -118,17 +117,6 @@ class Source:
 def _most(pattern: re.Pattern[str], lines: list[str]) -> bool:
     lines = [line for line in lines if not line.startswith("#")]
     return 2 * sum(bool(pattern.match(line)) for line in lines) >= max(len(lines), 1)
-
-
-def is_stdin_given() -> bool:
-    """Whether standard input is a pipe or a file with something in it."""
-    mode = os.fstat(0).st_mode if sys.stdin else 0
-    is_input = stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
-    return (
-        is_input
-        and isinstance(stdin := sys.stdin.buffer, io.BufferedReader)
-        and bool(stdin.peek(1))
-    )
 
 
 def expand(names: Iterable[str]) -> list[Source]:

@@ -292,3 +292,50 @@ def test_a_folder_gives_each_possible_log_once(tmp_path, jsonl):
         f"{tmp_path}/a.jsonl",
         f"{tmp_path}/s/subagents/b.jsonl",
     ]
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        "",
+        "??",
+        "2027-01-02 10:00:00 ",
+        "2027-01-02 10:00:00",
+        "02/01/27 10:00:00 ",
+        "[2027-01-02 10:00:00] ",
+        "[ 2027-01-02 10:00:00 ] ",
+        "Jan 02 10:00:00 ",
+        "Sat 02 Jan 2027 10:00:00 AM CET ",
+        "Sat Jan  2 10:00:00 2027 ",
+        "sam. 02 janv. 2027 10:00:00 ",
+        "2027-01-02T10:00:00+0100 ",
+        "2027-01-02T10:00:00Z | ",
+        "02-Jan-2027 10:00 - ",
+        "1798884000 ",
+        "2.1.2027 10:00  ",
+        "1/2/2027 10:00  ",
+        "10:00  0:03  ",
+    ],
+)
+def test_the_time_in_a_listing_is_no_part_of_the_command(read, time):
+    commands = ["rm -rf config", "gst", "7z x a", ">.env", "[ -f a ]", "./1.sh 10:00", "TZ=UTC ll"]
+    text = "".join(f"{n:5}  {time}{command}\n" for n, command in enumerate(commands, 1))
+    assert outline(read(text)) == list(enumerate(commands, 1))
+
+
+def test_a_listing_is_known_by_its_numbers_or_its_times(read):
+    assert outline(read("  1  gst\n  2  gco main\n", "zsh_history")) == [
+        (1, "gst"),
+        (2, "gco main"),
+    ]
+    assert outline(read("  7  cat <<E\na\nb\nE\n")) == [(1, "cat <<E\na\nb\nE")]
+    assert outline(read("2027-01-02 10:00  rm a\n")) == [(1, "rm a")]
+    for other in ("1 apple\n2 pears\n", "  9  apples\n  3  pears\n", "10:00:00 Started up\n"):
+        with pytest.raises(UnknownFormat):
+            read(other)
+
+
+@pytest.mark.parametrize("name", ["input", "fish_history"])
+def test_fish_history(read, name):
+    text = "- cmd: rm a\n  when: 1\n  paths:\n    - a\n- cmd: echo \\\\n\\nls\n  when: 2\n"
+    assert outline(read(text, name)) == [(1, "rm a"), (5, "echo \\n\nls")]
