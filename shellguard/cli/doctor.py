@@ -9,7 +9,8 @@ import argparse
 import dataclasses
 from collections.abc import Sequence
 
-from shellguard.cli.terminal import print_json, say
+from shellguard.cli import editing
+from shellguard.cli.terminal import print_json, printable, say
 from shellguard.wiring import diagnosis, problems
 from shellguard.wiring.diagnosis import Diagnosis
 from shellguard.wiring.layouts import CLAUDE, LAYOUTS, Layout, Place
@@ -18,20 +19,23 @@ from shellguard.wiring.problems import Problem
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--host", choices=LAYOUTS, help="default: every host that is wired")
+    editing.add_hosts(parser, "every host that is wired")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
     place = Place.around(".")
     wired = [layout for layout in LAYOUTS.values() if diagnosis.is_mentioned(layout, place)]
-    return report([LAYOUTS[args.host]] if args.host else wired or [CLAUDE], place, args.json)
+    return report(editing.hosts(args) or wired or [CLAUDE], place, args.json)
 
 
 def report(layouts: Sequence[Layout], place: Place, as_json: bool = False) -> int:
     found = [*problems.in_policy(place), *problems.in_log(place)]
     diagnoses = [Diagnosis(layout, place) for layout in layouts]
     found += [problem for each in diagnoses for problem in each.problems]
+    for bad in [problem for problem in found if problem.kind == "bad-policy"]:
+        file = printable(bad.message.partition(": ")[0])
+        found = [p for p in found if p.kind != "locked-out" or file not in p.message]
     found.sort(key=lambda problem: not problem.is_fatal)
     is_protected = not any(problem.is_fatal for problem in found)
     if as_json:
@@ -48,6 +52,8 @@ def report(layouts: Sequence[Layout], place: Place, as_json: bool = False) -> in
 def _show_hooks(found: Diagnosis) -> None:
     version = f" {diagnosis.dotted(found.version)}" if found.version else ""
     for hook, rows in zip(found.hooks, found.rows, strict=True):
+        if not rows:
+            continue
         say(f"{found.layout.title}{version}, {found.place.short(hook.path)}", "bold")
         say(f"  {'case':21}{'exit':>7}{'time':>10}  the host", "dim")
         for row in rows:
@@ -55,7 +61,10 @@ def _show_hooks(found: Diagnosis) -> None:
             line = (
                 f"  {row.name:21}{status:>7}{row.answer.seconds * 1000:7.0f} ms  {row.reaction:8}"
             )
-            say(line + ("ok" if row.is_right else "WRONG"), None if row.is_right else "red")
+            say(
+                line + ("ok" if row.is_right else f"WRONG: {row.fault}"),
+                None if row.is_right else "red",
+            )
         say()
 
 
@@ -68,6 +77,8 @@ def _show_problems(found: Sequence[Problem], is_protected: bool) -> None:
         say("Not working.", "red")
     elif any(problem.kind == "trust" for problem in found):
         say("Protected, once the hook is trusted.", "yellow")
+    elif any(problem.kind == "empty-policy" for problem in found):
+        say("Protected by the rule packs only.", "yellow")
     else:
         say("Protected.", "green")
 

@@ -1,4 +1,4 @@
-"""What `init` and `uninstall` share: making their edits, or showing them."""
+"""What the commands that deal with wiring share: their options, and making or showing edits."""
 
 from __future__ import annotations
 
@@ -8,9 +8,18 @@ from collections.abc import Sequence
 from shellguard import credentials
 from shellguard.cli.terminal import say
 from shellguard.wiring.edits import Edit
-from shellguard.wiring.layouts import Place
+from shellguard.wiring.layouts import LAYOUTS, Layout, Place
 
 SCOPES = ("local", "project", "user")
+
+
+def add_hosts(parser: argparse.ArgumentParser, default: str) -> None:
+    text = f"repeat for more; default: {default}"
+    parser.add_argument("--host", action="append", default=[], choices=LAYOUTS, help=text)
+
+
+def hosts(args: argparse.Namespace) -> list[Layout]:
+    return [LAYOUTS[name] for name in dict.fromkeys(args.host)]
 
 
 def add_dry_run(parser: argparse.ArgumentParser) -> None:

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import argparse
 import subprocess
+from itertools import chain
 
 from shellguard.cli import doctor, editing
 from shellguard.cli.terminal import Failure, say
 from shellguard.rules import packs
-from shellguard.wiring import diagnosis, install, resident, starter
-from shellguard.wiring.layouts import CLAUDE, LAYOUTS, Layout, Place
+from shellguard.wiring import diagnosis, install, launcher, resident, starter
+from shellguard.wiring.layouts import CLAUDE, Layout, Place
 from shellguard.wiring.settings import Unreadable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--host", choices=LAYOUTS, default=CLAUDE.name, help="default: claude")
+    editing.add_hosts(parser, CLAUDE.name)
     parser.add_argument(
         "--scope",
         choices=editing.SCOPES,
@@ -38,26 +39,48 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    layout, place = LAYOUTS[args.host], Place.around(".")
-    if args.resident:
+    layouts, place = editing.hosts(args) or [CLAUDE], Place.around(".")
+    if place.project == place.home.resolve() and args.scope != "user":
+        raise Failure(
+            "this is your home directory, not a project. Run `shellguard init` in a project, or"
+            " `shellguard init --scope user` to protect every project."
+        )
+    for layout in layouts if args.resident else ():
         _require_resident(layout, place, args.scope)
     try:
         edits = starter.plan(place, args.scope, args.pack)
-        edits += install.wire(layout, place, args.scope, is_resident=args.resident)
+        wiring = [
+            install.wire(each, place, args.scope, is_resident=args.resident) for each in layouts
+        ]
     except Unreadable as error:
         raise Failure(f"{error}. Nothing was changed.") from None
+    edits += chain(*wiring)
     if not edits:
         say("Already set up; nothing to change.")
     if args.dry_run:
         editing.show(edits, place)
         return 0
     editing.apply(edits, place)
-    if edits and args.scope == "local":
-        _mind_git(layout, place)
-    if edits and args.resident:
-        say(f"Restart {layout.title} if it is running: it starts the server only when it starts.")
+    for layout, made in zip(layouts, wiring, strict=True):
+        _advise(layout, place, args.scope, is_changed=bool(made))
+    if any(wiring) and args.resident:
+        say(f"Restart {CLAUDE.title} if it is running: it starts the server only when it starts.")
+    if args.scope != "project" and not place.which("shellguard"):
+        say("`shellguard` is not on your PATH, and advice in messages calls it by that name.")
+        say(f"  {launcher.how_to_put_on_path()}")
     say()
-    return doctor.report([layout], place)
+    return doctor.report(layouts, place)
+
+
+def _advise(layout: Layout, place: Place, scope: str, is_changed: bool) -> None:
+    hooks = diagnosis.hooks_in(layout, place)
+    if scope == "local" and (kept := install.team_hook(layout, place)):
+        say(f"Kept the project's hook in {place.short(kept.path)}, which covers you too.")
+    elif scope == "local" and is_changed:
+        _mind_git(layout, place)
+    if is_changed and len(hooks) > 1:
+        files = ", ".join(dict.fromkeys(place.short(hook.path) for hook in hooks))
+        say(f"{len(hooks)} hooks now run shellguard for each call ({files}). One is enough.")
 
 
 def _require_resident(layout: Layout, place: Place, scope: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from pathlib import Path
 
 from shellguard.cli import editing
 from shellguard.cli.terminal import complain, say
@@ -13,35 +14,41 @@ from shellguard.wiring.settings import Unreadable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--host", choices=LAYOUTS, help="default: every host")
-    parser.add_argument("--scope", choices=editing.SCOPES, help="default: local and project")
+    editing.add_hosts(parser, "every host")
+    text = "repeat for more; default: local and project"
+    parser.add_argument("--scope", action="append", choices=editing.SCOPES, help=text)
     editing.add_dry_run(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     place = Place.around(".")
-    layouts = [LAYOUTS[args.host]] if args.host else list(LAYOUTS.values())
+    layouts = editing.hosts(args) or list(LAYOUTS.values())
     edits: list[Edit] = []
     status = 0
     for layout in layouts:
-        for scope in [args.scope] if args.scope else ["local", "project"]:
+        by_file: dict[Path, list[str]] = {}
+        for scope in args.scope or ["local", "project"]:
+            by_file.setdefault(layout.locate(layout.targets[scope], place), []).append(scope)
+        for scopes in by_file.values():
             try:
-                edits += [e for e in install.unwire(layout, place, scope) if e not in edits]
+                edits += install.unwire(layout, place, scopes)
             except Unreadable as error:
                 complain(f"{error}. It was left alone.")
                 status = 1
     if not edits and not status:
-        say("Nothing to remove.")
+        say("Found nothing that `init` added.")
     if args.dry_run:
         editing.show(edits, place)
         return status
     editing.apply(edits, place)
     for layout in layouts:
         for hook in diagnosis.hooks_in(layout, place):
-            scope = layout.files(place)[hook.path]
+            scope = install.scope_of(hook, place)
             is_removable = launcher.is_installed(hook) and scope in editing.SCOPES
             how = (
-                f"run `shellguard uninstall --scope {scope}`" if is_removable else "edit that file"
+                f"run `shellguard uninstall --scope {scope}`"
+                if is_removable
+                else "delete its entry there"
             )
             say(f"shellguard still runs from {place.short(hook.path)}. To remove it, {how}.")
     return status

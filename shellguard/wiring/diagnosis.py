@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import re
 import shlex
-import shutil
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +12,7 @@ from pathlib import Path
 from shellguard import deadline, hook, hosts
 from shellguard.filesystem import FileSystem
 from shellguard.rules import worktrees
-from shellguard.wiring import launcher, matrix, resident, settings, switches
+from shellguard.wiring import launcher, matrix, resident, settings, switches, vetting
 from shellguard.wiring.layouts import CLAUDE, CODEX, Layout, Place
 from shellguard.wiring.problems import Problem
 from shellguard.wiring.settings import Hook
@@ -34,7 +33,7 @@ _TRUST = {
 
 def client_version(layout: Layout, place: Place) -> Version | None:
     """None if the client is not on the PATH, or does not say."""
-    program = shutil.which(layout.name, path=place.env.get("PATH", ""))
+    program = place.which(layout.name)
     if program is None:
         return None
     try:
@@ -60,6 +59,13 @@ def hooks_in(layout: Layout, place: Place) -> list[Hook]:
     return [each for file in files for each in file.hooks() if launcher.runs_shellguard(each)]
 
 
+def objection(each: Hook, place: Place) -> str | None:
+    """Why a hook may not be run; None if it may."""
+    if launcher.is_resident(each) and resident.registration(place) is None:
+        return None  # There is nothing to run.
+    return vetting.objection(matrix.command_of(each, place), each.layout, place)
+
+
 def is_mentioned(layout: Layout, place: Place) -> bool:
     """Whether shellguard was wired for this host, even in a file that is broken by now."""
     try:
@@ -75,7 +81,9 @@ class Diagnosis:
         self.place = place
         self._scopes = layout.files(place)
         self._files, self._errors = settings.read_all(layout, place)
-        self.hooks = hooks_in(layout, place)
+        found = [(each, objection(each, place)) for each in hooks_in(layout, place)]
+        self.hooks = [each for each, reason in found if reason is None]
+        self._refused = [(each, reason) for each, reason in found if reason]
         self.version = client_version(layout, place) if self.hooks and layout is CLAUDE else None
         # Nothing is credited to a client that is not known to have `onFailure`.
         knows = layout is not CLAUDE or (self.version or ()) >= ON_FAILURE_SINCE
@@ -106,7 +114,13 @@ class Diagnosis:
             for flaw in found:
                 message = f"{title} would drop all of {self.place.short(path)}: {flaw}."
                 yield Problem("dropped-settings", message, "Correct the file.", is_lost)
-        if not self.hooks:
+        for each, reason in self._refused:
+            message = f"A hook in {self.place.short(each.path)} was not run: {reason}."
+            fix = "Run" if launcher.is_installed(each) else "Remove it, and run"
+            fix += f" {self._init(each)}. Or if you trust it, try it with"
+            fix += " `shellguard audit --probe`."
+            yield Problem("not-run", message, fix, not self.hooks)
+        if not self.hooks and not self._refused:
             message = f"No settings that {title} reads here run shellguard."
             yield Problem("not-wired", message, f"Run {self._init()}.", True)
 
@@ -168,7 +182,7 @@ class Diagnosis:
 
     def _in_installation(self, each: Hook) -> Iterator[Problem]:
         word = launcher.parts(matrix.command_of(each, self.place)).get("program")
-        program = word and shutil.which(shlex.split(word)[0], path=self.place.env.get("PATH", ""))
+        program = word and self.place.which(shlex.split(word)[0])
         if not program:
             return
         # The program itself is not resolved: a virtual environment's is a link to the system's.
@@ -190,9 +204,14 @@ class Diagnosis:
         if leaks := [name for name, row in wrong.items() if row.reaction == "runs"]:
             message = f"{where} lets the call run on: {', '.join(leaks)}."
             fix = "Run" if launcher.is_installed(each) else "Remove it, and run"
-            is_alone = not any(all(row.is_right for row in other) for other in self.rows)
+            is_alone = not any(other and all(row.is_right for row in other) for other in self.rows)
             yield Problem("fails-open", message, f"{fix} {self._init(each)}.", is_alone)
         elif wrong:
-            message = f"{where} blocks every call: {next(iter(wrong.values())).reason}"
+            row = next(iter(wrong.values()))
+            status = row.answer.status
+            silent = "it times out." if status is None else f"it exits {status}, and says nothing."
+            message = f"{where} blocks every call: {row.reason or silent}"
             fix = f"Remove that cause. If shellguard was moved or updated, run {self._init(each)}."
+            if launcher.needs_path(each) and not self.place.which("shellguard"):
+                fix = launcher.how_to_put_on_path()
             yield Problem("locked-out", message, fix, True)

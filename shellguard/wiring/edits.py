@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
 import errno
 import os
@@ -50,8 +51,10 @@ class Edit:
         """Gives the backup, if there was anything of the user's to keep."""
         if self.after is None:
             self.path.unlink()
-            if not any(self.path.parent.iterdir()) and not self.path.parent.is_symlink():
-                self.path.parent.rmdir()
+            # Copilot's file lies one folder deeper, in `.github/hooks/`.
+            with contextlib.suppress(OSError):  # It holds something else, or is a link.
+                for folder in self.path.parents[: 1 + (self.path.parent.name == "hooks")]:
+                    folder.rmdir()
             return None
         backup = None if self.before is None else _back_up(self.path, self.before)
         _replace(self.path.resolve(), self.after.encode(), self.mode)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from shellguard import hosts
-from shellguard.wiring import jsonedit, launcher, resident
+from shellguard.wiring import jsonedit, launcher, resident, vetting
 from shellguard.wiring.edits import Edit, backups, current_text
 from shellguard.wiring.jsonedit import END, Key
 from shellguard.wiring.layouts import CLAUDE, COPILOT, Layout, Place
@@ -26,12 +26,20 @@ def wire(layout: Layout, place: Place, scope: str, *, is_resident: bool = False)
     text = before or ""
     settings = Settings.parse(text, path, layout)
     groups = require(settings.data, ["hooks", layout.event], list, path)
-    if group not in groups or len(_installed(settings)) > 1:
-        text = _without_hooks(text, path, layout)
+
+    def replaced(settings: Settings) -> list[Hook]:
+        return [hook for hook in settings.hooks() if _is_replaceable(hook, place)]
+
+    if scope == "local" and team_hook(layout, place):
+        return []
+    if group not in groups or len(replaced(settings)) > 1:
+        text = _without_hooks(text, path, layout, replaced)
         if layout is COPILOT and "version" not in settings.data:
             text = jsonedit.insert(text, ["version"], 1)
         text = jsonedit.insert(text, ["hooks", layout.event, END], group)
-    edits = [Edit(path, before, text, "Wired the hook in")]
+    is_by_hand = replaced(settings) != _installed(settings)
+    summary = "Replaced the hand-written hook in" if is_by_hand else "Wired the hook in"
+    edits = [Edit(path, before, text, summary)]
     # A host that is running must find the server for as long as it has the hook.
     if is_resident:
         edits.insert(0, _register(place, launcher.resident_server()))
@@ -40,23 +48,42 @@ def wire(layout: Layout, place: Place, scope: str, *, is_resident: bool = False)
     return [edit for edit in edits if edit.after != edit.before]
 
 
-def unwire(layout: Layout, place: Place, scope: str) -> list[Edit]:
-    """Raises Unreadable."""
-    path = layout.locate(layout.targets[scope], place)
-    if scope != "user" and path == layout.locate(layout.targets["user"], place):
-        return []  # The project is the home directory.
+def team_hook(layout: Layout, place: Place) -> Hook | None:
+    """The project's own hook, if it is in the file that the local scope writes to as well."""
+    path = layout.locate(layout.targets["local"], place)
+    hooks = Settings.parse(current_text(path) or "", path, layout).hooks()
+    ours = (hook for hook in hooks if _is_replaceable(hook, place))
+    return next((hook for hook in ours if scope_of(hook, place) == "project"), None)
+
+
+def scope_of(hook: Hook, place: Place) -> str:
+    """Where the local and the project scope share a file, the kind of hook tells them apart."""
+    layout = hook.layout
+    scope = layout.files(place)[hook.path]
+    is_shared = scope == "local" and layout.targets["local"] == layout.targets["project"]
+    return "project" if is_shared and launcher.needs_path(hook) else scope
+
+
+def unwire(layout: Layout, place: Place, scopes: Sequence[str]) -> list[Edit]:
+    """`scopes` are those that share one file. Raises Unreadable."""
+    path = layout.locate(layout.targets[scopes[0]], place)
+
+    def removed(settings: Settings) -> list[Hook]:
+        # If the project is the home directory, its file is the user's.
+        return [hook for hook in _installed(settings) if scope_of(hook, place) in scopes]
+
     before = current_text(path)
     edits = []
-    if before and "shellguard" in before and _installed(Settings.parse(before, path, layout)):
+    if before and "shellguard" in before and removed(Settings.parse(before, path, layout)):
         original = _original(path, layout, has_ours=_installed)
-        text = _without_hooks(before, path, layout)
+        text = _without_hooks(before, path, layout, removed)
         text = _prune(text, path, ["hooks", layout.event], original or {})
         is_spent = text.strip() == "{}" or (
             layout is COPILOT and set(parse(text, path)) == {"version"}
         )
         is_own = original is None and is_spent and not path.is_symlink()
         edits.append(Edit(path, before, None if is_own else text, "Removed the hook from"))
-    if layout is CLAUDE and scope == "local" and resident.registration(place):
+    if layout is CLAUDE and "local" in scopes and resident.registration(place):
         edits.append(_register(place, None))
     return edits
 
@@ -77,9 +104,19 @@ def _installed(settings: Settings) -> list[Hook]:
     return list(filter(launcher.is_installed, settings.hooks()))
 
 
-def _without_hooks(text: str, path: Path, layout: Layout) -> str:
+def _is_replaceable(hook: Hook, place: Place) -> bool:
+    """Whether the hook does nothing that the one from `init` would not."""
+    return launcher.is_installed(hook) or (
+        launcher.runs_shellguard(hook)
+        and vetting.objection(launcher.shell_form(hook), hook.layout, place) is None
+    )
+
+
+def _without_hooks(
+    text: str, path: Path, layout: Layout, select: Callable[[Settings], list[Hook]]
+) -> str:
     """A group goes with our hook, unless the user has put hooks of their own in it."""
-    while ours := _installed(settings := Settings.parse(text, path, layout)):
+    while ours := select(settings := Settings.parse(text, path, layout)):
         groups = settings.data["hooks"][layout.event]
         text = jsonedit.remove(text, ["hooks", layout.event, *next(_keys_of(ours[0], groups))])
     return text

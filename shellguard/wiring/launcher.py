@@ -29,8 +29,8 @@ _NOT_INSTALLED = (
     " shellguard doctor in a terminal outside the agent."
 )
 _ANY_SHELL = "/bin/sh -c "
-_ON_PATH = "command -v shellguard >/dev/null && PYTHONPATH= shellguard"
-_PYTHON = re.compile(r"python[\d.]*t?")
+ON_PATH = "command -v shellguard >/dev/null && PYTHONPATH= shellguard"
+PYTHON = re.compile(r"python[\d.]*t?")
 _WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s;&|(){}'"])+""")
 
 
@@ -43,23 +43,35 @@ def argv() -> list[str]:
     return [sys.executable, "-I", "-S", f"{package}/launch.py", *elsewhere]
 
 
+def how_to_put_on_path() -> str:
+    folder = os.path.dirname(sys.executable)
+    if not os.path.exists(f"{folder}/shellguard"):
+        folder = os.path.dirname(os.path.abspath(sys.argv[0]))  # after `pip install --user`
+    line = f'export PATH="$PATH":{shlex.quote(folder)}'
+    return f"Put its folder on the PATH, in your shell's start-up file: {line}"
+
+
 def command(layout: Layout, *, is_portable: bool = False) -> str:
     """A portable command finds shellguard on the PATH, so that it can be committed."""
     if is_portable:
-        start = _ON_PATH
+        start = ON_PATH
     else:
         python, _, _, script, *_ = words = [_quote(word) for word in argv()]
         # An empty script would exit 0, which no host can tell from a pass.
         start = f"test -x {python} && test -s {script} && {' '.join(words)}"
+    text = f"{start} hook --host {layout.name}{ending(layout, is_portable)}"
+    # Codex gives the command to the user's own shell, which may be fish.
+    return _ANY_SHELL + shlex.quote(text) if layout is CODEX else text
+
+
+def ending(layout: Layout, is_portable: bool) -> str:
+    """What follows shellguard in the command: it turns every failure into a block."""
     message = _NOT_INSTALLED if is_portable else _BROKEN
     complain = f'echo "{message}" >&2'
     if layout is COPILOT:
         reply = json.dumps({"permissionDecision": "deny", "permissionDecisionReason": message})
         complain = f"echo {shlex.quote(reply)}; {complain}"
-    outcomes = f"0) ;; 2) exit 2;; *) {complain}; exit 2;;"
-    text = f"{start} hook --host {layout.name}; case $? in {outcomes} esac"
-    # Codex gives the command to the user's own shell, which may be fish.
-    return _ANY_SHELL + shlex.quote(text) if layout is CODEX else text
+    return f"; case $? in 0) ;; 2) exit 2;; *) {complain}; exit 2;; esac"
 
 
 def _quote(word: str) -> str:
@@ -93,7 +105,12 @@ def is_resident(hook: Hook) -> bool:
 
 
 def is_portable(hook: Hook) -> bool:
-    return _ON_PATH in hook.command
+    return ON_PATH in hook.command
+
+
+def needs_path(hook: Hook) -> bool:
+    """Whether the hook finds shellguard on the PATH, and so suits any machine."""
+    return parts(shell_form(hook)).get("program") == "shellguard"
 
 
 def is_installed(hook: Hook) -> bool:
@@ -105,7 +122,7 @@ def is_installed(hook: Hook) -> bool:
 
 
 def runs_shellguard(hook: Hook) -> bool:
-    """Whether this is shellguard's hook, be it written by `init` or by hand."""
+    """Whether this looks like shellguard's hook. Only `vetting` says whether it may be run."""
     return is_installed(hook) or (hook.event == hook.layout.event and bool(parts(shell_form(hook))))
 
 
@@ -113,9 +130,8 @@ def shell_form(hook: Hook) -> str:
     """The hook as one command for `sh`."""
     if isinstance(args := hook.entry.get("args"), list):
         return shlex.join(map(str, [hook.command, *args]))
-    words = _WORD.findall(hook.command)
-    is_wrapped = hook.command.startswith(_ANY_SHELL) and len(words) == 3
-    return shlex.split(words[2])[0] if is_wrapped else hook.command
+    wrapped = re.fullmatch(rf"""{_ANY_SHELL}((?:'[^']*'|"'")+)""", hook.command)
+    return shlex.split(wrapped[1])[0] if wrapped else hook.command
 
 
 def parts(text: str) -> dict[str, str]:
@@ -129,7 +145,7 @@ def parts(text: str) -> dict[str, str]:
             found["script"] = word
         elif os.path.basename(path) == "shellguard" and "-m" not in words[:end]:
             return {"program": word}
-        elif _PYTHON.fullmatch(os.path.basename(path)):
+        elif PYTHON.fullmatch(os.path.basename(path)):
             return {"program": word, **found} if found or words[end - 1] == "shellguard" else {}
     return {}
 

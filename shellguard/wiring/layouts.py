@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -46,6 +47,9 @@ class Place:
     @property
     def system(self) -> Path:
         return Path(self.env.get(SYSTEM_ROOT_VARIABLE) or "/")
+
+    def which(self, program: str) -> str | None:
+        return shutil.which(program, path=self.env.get("PATH", ""))
 
     def short(self, path: Path) -> str:
         """A path as people write it: relative to the project, or under `~`."""

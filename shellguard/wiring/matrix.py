@@ -37,6 +37,19 @@ class Row:
         return self.reaction == "blocks" and (is_named or self.name != PROTECTED)
 
     @property
+    def fault(self) -> str:
+        """What is wrong with the row, if anything."""
+        if self.is_right:
+            return ""
+        if self.name == HARMLESS:
+            return "it should run" if self.reaction != "runs" else "the hook should exit 0"
+        return (
+            "it should block"
+            if self.reaction != "blocks"
+            else "blocked by a failure, not by the policy"
+        )
+
+    @property
     def reason(self) -> str:
         reply = probes.reply_in(self.answer) or {}
         reason = reply.get("hookSpecificOutput", reply).get("permissionDecisionReason")
@@ -44,7 +57,9 @@ class Row:
 
 
 def run(hook: Hook, place: Place, knows_on_failure: bool) -> list[Row]:
-    """The commands in the payloads are only judged, never run."""
+    """The commands in the payloads are only judged, never run. The hook must have been vetted."""
+    if launcher.is_resident(hook) and resident.registration(place) is None:
+        return []
     write = probes.payload(hook.layout, place, f"echo x > {locations.POLICY_NAME}")
     harmless = probes.payload(hook.layout, place, "ls")
     text = command_of(hook, place)

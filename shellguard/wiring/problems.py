@@ -10,8 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shellguard import locations
+from shellguard.filesystem import FileSystem
+from shellguard.rules import self_protection
 from shellguard.rules.patterns import Pattern
 from shellguard.rules.policy import STARTER, Layer, Policy, PolicyError
+from shellguard.rules.protected import Protected
+from shellguard.wiring import starter
 from shellguard.wiring.layouts import Place
 
 _LEAST_LIKENESS = 0.85
@@ -41,11 +45,15 @@ def in_policy(place: Place) -> Iterator[Problem]:
             fix = f"Restore it with `shellguard init`; or to let it go, delete {copy}."
             yield Problem("missing-policy", f"The hook is using {layer.origin}.", fix)
         for index, pattern in enumerate(layer.patterns):
-            if mistake := _mistake(pattern, layer, index):
+            if mistake := _mistake(pattern, layer, index) or _no_effect(pattern, layer, place):
                 message = f'The pattern "{pattern.text}" in {place.short(Path(layer.origin))}'
                 yield Problem("pattern", f"{message} {mistake[0]}.", mistake[1])
-    if not policy.protect and not policy.packs:
-        yield Problem("empty-policy", "The policy protects no path.", "List paths under `protect`.")
+    if outer := starter.outer_layer(place):
+        message = f"This repository has no policy: patterns are anchored at {outer.root}."
+        yield Problem("outer-policy", message, "Run `shellguard init` to give it its own.")
+    if all(text.startswith("!") for text in policy.protect):
+        fix = "List paths under `protect`."
+        yield Problem("empty-policy", "The policy protects no path.", fix, not policy.packs)
 
 
 def _mistake(pattern: Pattern, layer: Layer, index: int) -> tuple[str, str] | None:
@@ -73,6 +81,31 @@ def _mistake(pattern: Pattern, layer: Layer, index: int) -> tuple[str, str] | No
             for close in difflib.get_close_matches(path.name.lower(), names, 1, _LEAST_LIKENESS):
                 return "matches nothing", f"Did you mean {names[close]}?"
     return None
+
+
+def _no_effect(pattern: Pattern, layer: Layer, place: Place) -> tuple[str, str] | None:
+    """Why a pattern cannot reach what it names, and the fix."""
+    base = {"/": Path("/"), "~": place.home}.get(pattern.anchor, Path(layer.root))
+    if pattern.is_folder and pattern.names and "**" not in pattern.names:
+        found = list(base.glob(re.sub(r"\*+", "*", "/".join(pattern.names))))
+        if found and all(path.is_file() for path in found):
+            return "matches only folders, and this is a file", f'Write "{pattern.text[:-1]}".'
+    if not (pattern.is_negated and pattern.names):
+        return None
+    if pattern.anchor:
+        parent = os.path.realpath(base.joinpath(*pattern.names[:-1]))
+        own = Policy([each.text for each in layer.patterns], root=layer.root)
+        folder = Protected(own, place.env, FileSystem()).covering(parent, is_folder=True)
+    else:
+        positive = [each for each in layer.patterns if not each.is_negated]
+        is_idle = not pattern.is_folder and all(each.is_folder for each in positive)
+        folder = positive[0] if positive and is_idle else None
+    if folder is None or folder.origin == self_protection.ORIGIN:
+        return None
+    return (
+        f'has no effect: "{folder.text}" protects a whole folder above it',
+        f'Protect what is in that folder instead, as with "{folder.text.rstrip("/")}/*".',
+    )
 
 
 def _matches(folder: str, pattern: str) -> bool:

@@ -71,6 +71,8 @@ def test_a_teammate_without_shellguard_is_blocked_and_told_what_to_install(machi
     assert done.returncode == 1
     assert "blocks every call: shellguard failed:" in done.stdout
     assert "install the shellguard-hook package" in done.stdout
+    assert "Fix: Put its folder on the PATH" in done.stdout
+    assert "WRONG: it should run" in done.stdout
 
 
 def test_nothing_wired(doctor):
@@ -178,6 +180,12 @@ def test_an_installation_that_may_vanish(wired, shellguard, doctor, monkeypatch,
         (["*.{pem,key}"], "one pattern for each"),
         (["^secrets$"], ".gitignore"),
         (["!.env.example", ".env.*"], "below"),
+        (["secrets/", "!secrets/README.md"], '"secrets/*"'),
+        (["./secrets", "!secrets/docs/*.md"], '"./secrets/*"'),
+        (["secrets/", "!README.md"], '"secrets/*"'),
+        (["secrets/*", "!secrets/README.md", "new/"], None),
+        (["config/prod.yaml/"], '"config/prod.yaml"'),
+        (["a", ".shellguard.toml/"], '".shellguard.toml"'),
         (
             ["/etc/", "/etc/not-yet", "./secrets/", "config/new.toml", ".env.*", "!.env.example"],
             None,
@@ -205,3 +213,28 @@ def test_resident_mode_without_its_server_or_on_an_older_client(wired, shellguar
     wired.script("claude", "echo 2.1.294")
     report = doctor()
     assert (report["protected"], report["kinds"]) == (False, {"no-server", "old-host"})
+
+
+@pytest.mark.parametrize(
+    ("policy", "kinds", "is_protected"),
+    [
+        ("", {"empty-policy"}, False),
+        ('protect = ["!a"]', {"empty-policy", "pattern"}, False),
+        ('packs = ["git"]', {"empty-policy"}, True),
+        ('protect = ["a"]', set(), True),
+    ],
+)
+def test_a_policy_that_protects_no_path(wired, doctor, policy, kinds, is_protected):
+    wired.write(".shellguard.toml", policy)
+    report = doctor()
+    assert (report["kinds"], report["protected"]) == (kinds, is_protected)
+
+
+def test_each_cause_is_reported_once(machine, shellguard, doctor):
+    machine.script("claude", "echo 2.1.358")
+    shellguard("init", "--resident")
+    machine.write(".shellguard.toml", "protect = [")
+    assert doctor()["kinds"] == {"bad-policy"}
+    machine.write(".shellguard.toml", 'protect = ["a"]')
+    moved = machine.project.rename(machine.root / "moved")
+    assert doctor(cwd=moved)["kinds"] == {"no-server"}

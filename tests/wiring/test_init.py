@@ -6,7 +6,7 @@ import stat
 
 import pytest
 
-from shellguard import Policy
+from shellguard import Policy, check
 from shellguard.rules import packs
 from shellguard.rules.policy import STARTER
 from shellguard.wiring import edits
@@ -57,6 +57,7 @@ def test_from_nothing_and_back(machine, shellguard, host, scope):
         "home/.config/shellguard/policy.toml" if scope == "user" else "project/.shellguard.toml"
     )
     assert list(files(machine)) == [policy]
+    assert not (machine.project / ".github").exists()
 
 
 @pytest.mark.parametrize("text", SPELLINGS.values(), ids=SPELLINGS)
@@ -205,12 +206,77 @@ def test_a_policy_that_went_missing_is_restored_not_replaced(machine, shellguard
 
 
 @pytest.mark.parametrize("folder", ["work", "home"])
-def test_a_policy_further_up_is_not_shadowed(machine, shellguard, folder):
-    machine.write(machine.root / folder / ".shellguard.toml", 'protect = ["mine"]')
-    project = machine.root / folder / "app"
+def test_a_repository_gets_its_own_policy_and_keeps_the_rules_above(machine, shellguard, folder):
+    patterns = ["mine", "app/data/*", "!app/data/free", "./beside/", ".git/hooks/"]
+    text = f'protect = {json.dumps(patterns)}\nunsure = "deny"\n[programs.tool]\noptions = ["-n"]'
+    top = machine.write(machine.root / folder / ".shellguard.toml", text).parent
+    project = top / "app"
     machine.git("init", "--quiet", project)
+    assert "has no policy" in shellguard("doctor", cwd=project).stdout
     assert shellguard("init", cwd=project).returncode == 0
-    assert "mine" in Policy.load(project, env=machine.env).protect
+    policy = Policy.load(project, env=machine.env)
+    assert (policy.root, policy.unsure, list(policy.programs)) == (str(project), "deny", ["tool"])
+    names = [".git/hooks/a", "mine", "data/a", "../beside/a", "data/free", "beside"]
+    verdicts = [check(f"touch {name}", cwd=project, env=machine.env).decision for name in names]
+    assert verdicts == ["deny"] * 4 + ["pass"] * 2
+
+
+def test_a_plain_folder_uses_the_policy_above(machine, shellguard):
+    machine.write(".shellguard.toml", 'protect = ["mine"]')
+    folder = machine.write("src/a").parent
+    assert shellguard("init", cwd=folder).returncode == 0
+    assert not (folder / ".shellguard.toml").exists()
+
+
+def test_the_home_directory_is_no_project(machine, shellguard):
+    done = shellguard("init", cwd=machine.home)
+    assert done.returncode == 1 and "--scope user" in done.stderr and files(machine) == {}
+    assert shellguard("init", "--scope", "user", cwd=machine.home).returncode == 0
+
+
+@pytest.mark.parametrize("host", ["codex", "gemini"])
+def test_the_local_scope_leaves_the_projects_hook_in_a_shared_file(machine, shellguard, host):
+    shellguard("init", "--host", host)
+    shellguard("uninstall", "--scope", "project")
+    assert "launch.py" in machine.hook(host).command
+    shellguard("init", "--host", host, "--scope", "project")
+    committed = files(machine)
+    assert "Kept the project's hook" in shellguard("init", "--host", host).stdout
+    assert "uninstall --scope project" in shellguard("uninstall", "--scope", "local").stdout
+    assert files(machine) == committed
+    shellguard("uninstall")
+    assert list(files(machine)) == ["project/.shellguard.toml"]
+
+
+def test_every_host_that_is_named_counts(machine, shellguard):
+    both = ("--host", "codex", "--host", "gemini", "--host", "codex")
+    assert shellguard("init", *both, "--host", "copilot").returncode == 0
+    hooks = json.loads(shellguard("doctor", "--json", *both).stdout)["hooks"]
+    assert [hook["host"] for hook in hooks] == ["codex", "gemini"]
+    shellguard("uninstall", *both)
+    assert set(files(machine)) == {
+        "project/.shellguard.toml",
+        "project/.github/hooks/shellguard.local.json",
+    }
+
+
+@pytest.mark.parametrize(("tail", "is_replaced"), [(" || exit 2", True), (" | tee log", False)])
+def test_a_hand_written_hook_is_replaced_unless_it_does_more(
+    machine, shellguard, tail, is_replaced
+):
+    command = f"/opt/tools/bin/python -I -m shellguard hook --host claude{tail}"
+    hooks = [{"hooks": [{"type": "command", "command": command}]}]
+    path = machine.write(LOCAL, {"hooks": {"PreToolUse": hooks}})
+    note = "Replaced the hand-written hook" if is_replaced else "2 hooks now run shellguard"
+    assert note in shellguard("init").stdout
+    assert ("still runs" in shellguard("uninstall").stdout) != is_replaced
+    assert (command in path.read_text()) != is_replaced
+
+
+def test_it_says_how_to_put_the_command_on_the_path(machine, shellguard):
+    assert "export PATH=" in shellguard("init").stdout
+    machine.put_on_path()
+    assert "export PATH=" not in shellguard("init").stdout
 
 
 def test_the_project_is_found_from_below_and_through_a_link(machine, shellguard):
