@@ -6,6 +6,7 @@ An option is declared by its spellings, with a mark on the last one for its valu
     "-o --output="        one value, attached or in the next argument
     "-i --in-place[=]"    a value only if it is attached
     "--arg=="             two values
+    "-S --suffix=?"       one value; but in GNU's or BSD's version, the short spelling takes none
 
 Where the arguments can be read in more than one way, as after an unknown option, there is one
 reading for each. The caller acts on them all, so that doubt widens the result.
@@ -20,9 +21,9 @@ if TYPE_CHECKING:
     from collections.abc import Container, Iterable, Sequence
 
 MAX_DOUBTS = 6
-"""Past this many unknown options, they are read only as all flags and as all taking a value."""
+"""Unknown options past this many are read only as all flags and as all taking a value."""
 
-_ATTACHED = -1
+_ATTACHED, _DISPUTED = -1, -2
 
 
 class Options:
@@ -37,10 +38,14 @@ class Options:
         self.spellings: dict[str, tuple[str, int]] = {}
         """For each spelling, the option's first spelling and how many values it takes."""
         for declaration in declared:
+            is_disputed = declaration.endswith("=?")
+            declaration = declaration.removesuffix("?") if is_disputed else declaration
             bare = declaration.removesuffix("[=]").rstrip("=")
             count = _ATTACHED if declaration.endswith("[=]") else len(declaration) - len(bare)
             names = bare.split()
             self.spellings.update(dict.fromkeys(names, (names[0], count)))
+            if is_disputed:
+                self.spellings.update({n: (names[0], _DISPUTED) for n in names if len(n) == 2})
 
     def parse(self, args: Sequence[Text]) -> list[Arguments]:
         """Every reading of `args`. In the first, each unknown option is a flag."""
@@ -54,8 +59,11 @@ class Options:
         first, doubts = self._read(args, permutes, ())
         if not doubts:
             return [first]
-        guesses = [doubts] + [[at] for at in doubts if 1 < len(doubts) <= MAX_DOUBTS]
-        return [first, *(self._read(args, permutes, set(guess))[0] for guess in guesses)]
+        last, doubts = self._read(args, permutes, range(len(args)))
+        # Where an operand ends the options, an option is reached only if those before took values.
+        guesses = [doubts[at * permutes : at + 1] for at in range(MAX_DOUBTS)]
+        others = [set(guess) for guess in guesses[: len(doubts)] if guess != doubts]
+        return [first, last, *(self._read(args, permutes, guess)[0] for guess in others)]
 
     def _read(
         self, args: Sequence[Text], permutes: bool, valued: Container[int]
@@ -87,6 +95,9 @@ class Options:
                         doubts.append(at)
                         at += at in valued
                     continue
+                if count == _DISPUTED and value is None:
+                    doubts.append(at)
+                    count = int(at in valued)
                 values = [] if value is None else [value]
                 wanted = max(count - len(values), 0)
                 values += args[at : at + wanted]

@@ -46,7 +46,7 @@ def validate_grammar(
         where,
     )
     for declaration in table.get("options", ()):
-        names = declaration.removesuffix("[=]").rstrip("=").split()
+        names = declaration.replace("=?", "=").removesuffix("[=]").rstrip("=").split()
         if not names or any(n[0] not in "-+" or "=" in n[2:] or "," in n[2:] for n in names):
             raise ValueError(f"{where}.options: {declaration!r} is not of the form '-o --output='")
     grammar = Grammar(table, above)

@@ -78,3 +78,11 @@ def test_a_large_tree_is_merged_without_reaching_protected_files(scratch):
 def test_reads(command, reads, world):
     targets = {read.target.removesuffix("/.") for read in world.analyze(command).reads}
     assert sorted(map(world.short, targets)) == reads
+
+
+@pytest.mark.parametrize(
+    "command", ["install -S notes.txt {}", "uv run --new a --newer b --newest rm {}"]
+)
+def test_each_reading_of_a_doubtful_option_counts(world, command):
+    assert world.check(command.format(".env")).decision == "deny"
+    assert world.check(command.format("README.md")).decision == "pass"
