@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from shellguard.filesystem import FileSystem, kind_at, read_text
 from shellguard.model import paths
-from shellguard.model.values import UNKNOWN, UNKNOWN_STREAM, Stream, Text, Value, is_known
+from shellguard.model.values import ANY, UNKNOWN, UNKNOWN_STREAM, Stream, Text, Value, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -160,6 +160,8 @@ class Disk:
             self._entries[folder] = self.fs.entries(folder)
         real = self._entries[folder]
         made = self._made_in.get(folder, ())
+        if not (real or made) and self.disturbed and self._is_below_unknown(folder):
+            return {ANY: "unknown"}
         if not made and not self._removals:
             return real
         found: dict[str, Kind] = {}
@@ -169,6 +171,11 @@ class Disk:
             if kinds := kinds - {"missing"}:
                 found[name] = "dir" if "dir" in kinds else kinds.pop()
         return found
+
+    def _is_below_unknown(self, folder: str) -> bool:
+        """Whether it may have come with a clone or an archive whose files are not known."""
+        above = (self._made_in.get(each, ()) for each in paths.ancestors(folder))
+        return any(ANY in names for names in above) and self.kinds(folder) == {"missing"}
 
     def content(self, path: Text) -> Stream:
         """What a real path may hold as text."""

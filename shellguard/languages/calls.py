@@ -1,4 +1,4 @@
-"""Calls: to the code's own functions and classes, to the library, and to what nobody described."""
+"""Calls: to the code's own functions, to the library, and to what nobody described."""
 
 from __future__ import annotations
 
@@ -46,15 +46,16 @@ if TYPE_CHECKING:
 
 MAX_RECURSION = 4
 """Calls of one function within itself. The next has widened arguments, and is the last."""
+MAX_OPTIONS = 32
+"""A larger table is data, and is not searched for callbacks."""
 _HOLES = {"any": ANY, "name": NAME, "number": NUMBER, "fetched": FETCHED}
-_CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct")
 
 
 class Frame:
-    __slots__ = ("body", "args", "results", "yielded")
+    __slots__ = ("function", "args", "results", "yielded")
 
-    def __init__(self, body: Node, args: list[Thing]) -> None:
-        self.body = body
+    def __init__(self, function: Function, args: list[Thing]) -> None:
+        self.function = function
         self.args = args
         self.results: list[Thing] = []
         self.yielded: list[Thing] = []
@@ -141,9 +142,14 @@ def _call(m: Machine, one: object, args: list[Thing], keywords: Keywords) -> Thi
     if isinstance(one, Function):
         return _invoke(m, one, [*one.bound, *args], keywords)
     if isinstance(one, Table) and one.kind == "class":
-        return _construct(m, one, args, keywords)
-    if isinstance(one, Table) and "__call__" in (methods := _methods(one)):
-        return call(m, _bind(methods["__call__"], one), args, keywords)
+        from shellguard.languages.classes import construct
+
+        return construct(m, one, args, keywords)
+    if isinstance(one, Table):
+        from shellguard.languages.classes import method
+
+        if function := method(one, "__call__"):
+            return call(m, function, args, keywords)
     if isinstance(one, str) and m.library.traits.get("calls_by_name") and one.isidentifier():
         return call(m, m.on_name(one), args, keywords)
     if not (isinstance(one, Symbol) or args) and m.library.traits.get("implicit_self"):
@@ -176,6 +182,9 @@ def _data_method(m: Machine, symbol: Symbol, args: list[Thing]) -> Entry | None:
 
 def perform(m: Machine, name: str, entry: Entry, args: list[Thing], keywords: Keywords) -> Thing:
     """Do what the library's entry says."""
+    if entry.get("later"):
+        again = {**entry, "later": False}
+        m.defer(merge([*args, *keywords.values()]), lambda: perform(m, name, again, args, keywords))
     result = action(entry["does"])(Call(m, name, entry, args, keywords)) if "does" in entry else ()
     given = [*args, *keywords.values()]
     if "gives" in entry:
@@ -184,15 +193,20 @@ def perform(m: Machine, name: str, entry: Entry, args: list[Thing], keywords: Ke
     elif "does" not in entry:
         result = derived(*given)
         _spoil(given)
-        if not name.startswith(("text.", "list.", "map.")):  # a timer, or an event's handler
-            m.defer(merge(given), lambda: call_back(m, given, UNKNOWN))
+        if not name.startswith(("list.", "map.")):
+            # A timer, an event's handler, or one among the options: `new Writable({ write })`.
+            tables = [one for one in merge(given) if isinstance(one, Table) and one.kind == "map"]
+            inner = [thing for table in tables for thing in table.slots.values()]
+            hand_over(m, given + inner * (len(inner) <= MAX_OPTIONS), result)
+            return tag(entry.get("kind", ""), texts(result))
     if "kind" in entry:
         result = tag(entry["kind"], texts(result))
     if entry.get("yields"):
         for function in _callbacks(m, given):
             m.each(result, lambda item: _call_with(m, function, item))  # noqa: B023
     elif not entry.get("does", "").startswith("functions.") and not entry.get("keeps"):
-        answer = call_back(m, given, result or UNKNOWN)
+        lead = UNKNOWN if m.library.traits.get("error_first") else ()
+        answer = call_back(m, given, result or UNKNOWN, lead)
         result = answer if "&" in keywords and "does" in entry else result
     # Nothing would count as false, and `chdir $dir or die` would never go on.
     return result or UNKNOWN
@@ -225,8 +239,7 @@ def unknown(m: Machine, name: str, args: list[Thing], keywords: Keywords) -> Thi
             m.loosen(one)
         if isinstance(one, Items) and not one.items:
             one.items.append(UNKNOWN)  # it may be there to be filled
-    call_back(m, [tuple(inside)], FOREIGN)
-    m.defer(tuple(inside), lambda: call_back(m, [tuple(inside)], FOREIGN))
+    hand_over(m, [tuple(inside)], FOREIGN)
     return (Symbol(f"{name.rpartition('.')[2]}()"),)
 
 
@@ -240,13 +253,16 @@ def _callbacks(m: Machine, things: Sequence[Thing]) -> list[object]:
     ]
 
 
-def call_back(m: Machine, things: Sequence[Thing], argument: Thing) -> Thing:
-    """Run the functions among `things`, which were handed to code that may call them."""
+def call_back(m: Machine, things: Sequence[Thing], argument: Thing, lead: Thing = ()) -> Thing:
+    """Run the functions among `things`, which were handed to code that may call them.
+
+    Each parameter gets `argument`, but the first any `lead`: the error in `(error, text) => ...`.
+    """
     results: list[Thing] = []
     functions = _callbacks(m, things)
 
     def run() -> Thing:
-        results.extend([_call_with(m, function, argument) for function in functions])
+        results.extend([_call_with(m, function, argument, lead) for function in functions])
         return ()
 
     if functions:
@@ -254,24 +270,33 @@ def call_back(m: Machine, things: Sequence[Thing], argument: Thing) -> Thing:
     return merge(results)
 
 
-def _call_with(m: Machine, function: object, argument: Thing) -> Thing:
+def hand_over(m: Machine, things: Sequence[Thing], argument: Thing) -> None:
+    """As `call_back`, for code that may keep the functions and call them at any time."""
+    call_back(m, things, argument)
+    for function in _callbacks(m, things):
+        m.defer((function,), lambda one=function: call_back(m, [(one,)], argument))  # type: ignore[misc]
+
+
+def _call_with(m: Machine, function: object, argument: Thing, lead: Thing = ()) -> Thing:
     count = 0 if isinstance(function, Symbol) and function.bound else 1
     if isinstance(function, Function):
         is_taken = bool(function.receiver and m.library.traits.get("explicit_self"))
         wanted = [p for p in function.node[0] if p[0] not in ("default", "keywords")]
         count = len(wanted) - len(function.bound) - is_taken
-    return _call(m, function, [argument] * count, {})
+    return _call(m, function, [lead or argument, *[argument] * count][: max(count, 0)], {})
 
 
 def _invoke(m: Machine, function: Function, args: list[Thing], keywords: Keywords) -> Thing:
     body = function.node[1]
-    active = [frame for frame in m.frames if frame.body is body]
+    active = [frame for frame in m.frames if frame.function.node[1] is body]
     if active:
         # Going deeper pays while it follows known names, as down a tree on the disk.
         names = [text_of(one) for arg in args for one in arg if isinstance(one, str | Tagged)]
         is_concrete = m.is_precise and all(map(is_known, names))
         limit = MAX_RECURSION if is_concrete else 1
-        if len(active) > limit or active[-1].args == args:
+        last = active[-1].function
+        is_same = (last.scope, last.receiver) == (function.scope, function.receiver)
+        if len(active) > limit or (is_same and active[-1].args == args):
             return UNKNOWN
         if len(active) == limit:
             args = [
@@ -291,7 +316,7 @@ def _invoke(m: Machine, function: Function, args: list[Thing], keywords: Keyword
 def _enter(m: Machine, function: Function, args: list[Thing], keywords: Keywords) -> Thing:
     parameters, body, is_open = function.node
     scope = Scope(function.scope, is_open)
-    frame = Frame(body, args)
+    frame = Frame(function, args)
     if function.receiver:
         scope.names["this"] = function.receiver
         is_instance = any(isinstance(o, Table) and o.kind != "class" for o in function.receiver)
@@ -308,6 +333,7 @@ def _enter(m: Machine, function: Function, args: list[Thing], keywords: Keywords
         frame.results.append(m.within(scope, lambda: m.catch(JUMPS, run)))
 
     m.frames.append(frame)
+    m.entered.add(id(body))
     try:
         with m.ctx.nested():
             if function.scope in m.scripts:
@@ -341,48 +367,3 @@ def _bind_parameters(
             target = parameter[1] if parameter[0] == "default" else parameter
             named = keywords.pop(target[1].lstrip("$"), ()) if target[0] == "name" else ()
             m.bind(parameter, named or (args.pop() if args else ()), is_new=True)
-
-
-def _methods(table: Table) -> dict[object, Thing]:
-    found: dict[object, Thing] = {}
-    todo = [table]
-    for one in todo:
-        found = {**one.slots, **found}
-        todo += [base for base in one.bases if isinstance(base, Table) and base not in todo]
-    return found
-
-
-def _bind(thing: Thing, receiver: Table) -> Thing:
-    functions = [one for one in thing if isinstance(one, Function)]
-    return tuple(Function(one.node, one.scope, (receiver,)) for one in functions)
-
-
-def _construct(m: Machine, made: Table, args: list[Thing], keywords: Keywords) -> Thing:
-    instance = Table({}, "object", (made,), m.branch)
-    methods = _methods(made)
-    m.spend(len(methods) // 4)
-    constructor = next((name for name in _CONSTRUCTORS if name in methods), None)
-    if constructor:
-        call(m, _bind(methods[constructor], instance), args, keywords)
-    else:
-        # A data class: the arguments fill the fields in order.
-        fields = [name for name, thing in methods.items() if not _bind(thing, instance)]
-        named = [(m.field(name), thing) for name, thing in keywords.items()]
-        instance.slots.update([*zip(fields, args, strict=False), *named])
-    for name, thing in methods.items():
-        if name in ("__post_init__", "__enter__", "__exit__", "__del__", "__destruct"):
-            call_back(m, [_bind(thing, instance)], UNKNOWN)
-    if _is_exposed(m, made):
-        call_back(m, [_bind(t, instance) for n, t in methods.items() if n != constructor], FOREIGN)
-    return (instance,)
-
-
-def _is_exposed(m: Machine, made: Table) -> bool:
-    """Whether a library may call the class's methods, as with a thread or a test case."""
-    return any(isinstance(b, Symbol) and m.library.entry(b.name) is None for b in made.bases)
-
-
-def expose(m: Machine, made: Table) -> None:
-    """A library may make instances of its own, unless the class wants arguments for that."""
-    if _is_exposed(m, made) and not any(name in made.slots for name in _CONSTRUCTORS):
-        _construct(m, made, [], {})

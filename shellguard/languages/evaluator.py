@@ -18,7 +18,7 @@ from shellguard.languages.objects import (
     merge,
     texts,
 )
-from shellguard.languages.state import JUMPS, Scope, State
+from shellguard.languages.state import JUMPS, MAX_PASSES, Scope, State
 from shellguard.model.values import (
     NUMBER,
     UNKNOWN,
@@ -65,6 +65,8 @@ class Machine(State):
         """Modules whose names were all imported."""
         self.pipes: list[Callable[[], object]] = []
         """Programs that wait for all that is written to them."""
+        self.entered: set[int] = set()
+        """The bodies of the functions that have run, by identity."""
         self._deferred: dict[object, Callable[[], Thing]] = {}
 
     def run(self, code: Text) -> Stream | None:
@@ -75,10 +77,11 @@ class Machine(State):
             finish()
         return Stream(self._printed) if self.stdout.pieces else None
 
-    def defer(self, functions: Thing, run: Callable[[], Thing]) -> None:
+    def defer(self, functions: Thing, run: Callable[[], Thing], if_unused: bool = False) -> None:
         """Run a callback again at the end, when the variables that it sees may have changed."""
-        if bodies := tuple(id(one.node[1]) for one in functions if isinstance(one, Function)):
-            self._deferred[bodies] = run
+        found = [one for one in functions if isinstance(one, Function)]
+        if key := tuple((id(one.node[1]), one.receiver) for one in found):
+            self._deferred[key] = lambda: () if if_unused and key[0][0] in self.entered else run()
 
     def execute(self, code: Text) -> Thing:
         self.ctx.step(len(code) // 32)
@@ -154,8 +157,9 @@ class Machine(State):
                 for inner, part in members.unpack(self, targets, thing):
                     self.bind(inner, part, is_new)
             case ("map", pairs):
-                for key, inner in pairs:
-                    part = members.index(self, thing, self.evaluate(key)) if key else thing
+                keys = [self.evaluate(key) for key, _ in pairs if key]
+                for (_, inner), key in zip(pairs, [*keys, ()], strict=False):
+                    part = members.index(self, thing, key) if key else members.rest(thing, keys)
                     self.bind(inner, part, is_new)
             case _:
                 self.evaluate(target)
@@ -194,6 +198,13 @@ class Machine(State):
 
         branches = self._branches
         self.catch(("break",), turns)
+        for _ in range(MAX_PASSES):  # The body may have added to a list of work.
+            seen = set(items)
+            grown = [item for one in source if isinstance(one, Items) for item in one.items]
+            if self.jump or not (added := merge([item for item in grown if item not in seen])):
+                break
+            items, is_exact = grown, False
+            self.catch(("break",), lambda: self.maybe(lambda: turn(added)))
         is_certain = is_exact and branches == self._branches
         return self.new_list(results if is_certain else list(dict.fromkeys(results)), is_certain)
 
@@ -302,6 +313,11 @@ class Machine(State):
         self.bind(target, thing := self.evaluate(node), is_new=True)
         return thing
 
+    def on_once(self, node: Node) -> Thing:
+        if ("once", id(node)) not in self.answers:
+            self.answers["once", id(node)] = self.evaluate(node)
+        return self.answers["once", id(node)]
+
     def on_share(self, names: Sequence[str]) -> Thing:
         self.scope.shared += tuple(names)
         return NONE
@@ -387,11 +403,13 @@ class Machine(State):
         return (Function(parts, scope),)
 
     def on_class(self, bases: Sequence[Node], body: Node) -> Thing:
+        from shellguard.languages.classes import define
+
         parents = merge(self.spread(bases)[0])
         scope = Scope(self.scope, is_class=True)
         self.within(scope, lambda: self.evaluate(body))
         made = Table(dict(scope.names.items()), "class", parents, self.branch)
-        calls.expose(self, made)
+        define(self, made)
         return (made,)
 
     def on_jump(self, kind: str, node: Node) -> Thing:

@@ -15,6 +15,7 @@
 ("declare", target, value)         the same, but names are new in the innermost scope
 ("global", name)                   a variable of the outermost scope
 ("default", target, node)          a target, and what it gets in place of nothing
+("once", node)                     evaluated the first time only, as a default list is in Python
 ("share", names)                   assigning these names reaches outside the function
 ("block", nodes)  ("scope", node)
 ("if", test, then, otherwise)
@@ -73,6 +74,21 @@ def counted_loop(start: Node, test: Node, update: Node, body: Node) -> Node:
         "block",
         [start, ("while", SOMETHING if test == NOTHING else test, ("try", body, [], update))],
     )
+
+
+def aliased_loop(target: Node, source: Node, body: Node, original: Node) -> Node:
+    """A loop whose variable is the item itself, so that assigning it changes the list."""
+    if not _assigns(body, target):
+        return ("each", target, source, body)
+    changed = ("name", "%changed")
+    loop: Node = ("each", target, source, ("try", body, [], call("%push", changed, target)))
+    return ("block", [("declare", changed, ("list", [])), loop, call("%refill", original, changed)])
+
+
+def _assigns(node: object, target: Node) -> bool:
+    if not isinstance(node, tuple | list):
+        return False
+    return tuple(node[:2]) == ("assign", target) or any(_assigns(part, target) for part in node)
 
 
 def choice(subject: Node, cases: Sequence[tuple[Sequence[Node] | None, Node]]) -> Node:

@@ -53,7 +53,7 @@ def _attribute(m: Machine, one: object, name: str, is_called: bool) -> Thing:
         is_method = is_called and one.kind == "map" and not m.library.traits.get("keys_are_members")
         if not is_method and (found := _inherited(m, one, name, one.slots.get("%this", (one,)))):
             getter = found[0].slots.get("__get__") if isinstance(found[0], Table) else None
-            return calls.call(m, getter, [(one,)], {}) if getter else found
+            return _through(m, getter, one) if getter else found
         if found := _inherited(m, one, m.field(name), (one,)) if m.field(name) != name else ():
             return found
         if one.kind == "class" and name == "new":
@@ -69,6 +69,13 @@ def _attribute(m: Machine, one: object, name: str, is_called: bool) -> Thing:
     if is_called or (full in m.library.calls and not isinstance(one, Table)):
         return (Symbol(full, ((one,),)),)
     return _lookup(m, one, name) if isinstance(one, Table) else derived((one,))
+
+
+def _through(m: Machine, accessor: Thing, receiver: Table, *args: Thing) -> Thing:
+    """Call a property's getter or setter."""
+    functions = [one for one in accessor if isinstance(one, Function)]
+    bound = tuple(Function(one.node, one.scope, (receiver,)) for one in functions)
+    return calls.call(m, bound, list(args), {}) if bound else UNKNOWN
 
 
 def own(m: Machine, name: str) -> Thing:
@@ -149,6 +156,8 @@ def store(m: Machine, owner: Thing, key: Thing, thing: Thing) -> None:
         is_certain = len(owner) == len(key) == 1 and one.born == m.branch
         if isinstance(one, Table):
             for name in map(_key, key):
+                if setter := _inherited(m, one, f"set {name}", (one,)):
+                    _through(m, setter, one, thing)
                 if is_certain and name != ANY:
                     one.slots[name] = thing
                     continue
@@ -183,6 +192,18 @@ def refill(m: Machine, owner: Thing, items: list[Thing], is_exact: bool) -> None
         one.items, one.is_exact = items, is_exact
     else:
         extend(m, owner, items, is_exact=False)
+
+
+def rest(thing: Thing, keys: list[Thing]) -> Thing:
+    """What `{ a, ...rest } = thing` leaves."""
+
+    def without(table: Table) -> Table:
+        taken = {key[0] for key in keys if len(key) == 1}
+        made = Table({key: value for key, value in table.slots.items() if key not in taken})
+        made.is_exact = table.is_exact
+        return made
+
+    return tuple(without(one) if isinstance(one, Table) else one for one in thing)
 
 
 def update(m: Machine, owner: Thing, source: Thing) -> None:

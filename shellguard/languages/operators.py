@@ -52,6 +52,10 @@ def _truth(m: Machine, one: object) -> bool | None:
 
 
 def apply(m: Machine, sign: str, left: Thing, right: Thing) -> Thing:
+    if sign in ("+=", "|="):
+        if all(isinstance(one, Items | Table) for one in left):
+            return _call(m, "%extend", left, right)  # Python changes the list itself.
+        sign = sign[0]
     if f"%{sign}" in m.library.calls and not all(map(is_number, left)):
         return _call(m, f"%{sign}", left, right)
     if sign == "+" and NUMBER not in left and all(isinstance(one, str) for one in left + right):

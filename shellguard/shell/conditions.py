@@ -39,6 +39,8 @@ def test(expander: Expander, args: Sequence[Text]) -> bool | None:
         return _unary(expander, *args)
     if len(args) == 3 and args[1] in ("=", "==", "!="):
         return (args[0] == args[2]) != (args[1] == "!=")
+    if len(args) == 3 and args[1] == "-ef" and _unary(expander, "-e", args[0]):
+        return expander.ctx.resolve(args[0]) == expander.ctx.resolve(args[2]) or None
     if len(args) == 3 and args[1] in _COMPARISONS and (args[0] + args[2]).isdecimal():
         return _COMPARISONS[args[1]](int(args[0][:30] or 0), int(args[2][:30] or 0))
     return None
@@ -55,6 +57,9 @@ def _unary(expander: Expander, operator: str, operand: Text) -> bool | None:
         return None if kind == "unknown" else kind == "link"
     if operator in _FILE_TESTS:
         return ctx.kind(operand) in _FILE_TESTS[operator]
+    if operator == "-s" and ctx.kind(operand) == "file":
+        starts = [text[:1] for text in ctx.content(operand).value()]
+        return bool(starts[0]) if len(starts) == 1 and is_known(starts[0]) else None
     return False if operator in _FALSE_IF_MISSING and ctx.kind(operand) == "missing" else None
 
 

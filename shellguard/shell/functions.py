@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from shellguard import syntax
-from shellguard.model.values import NAME, Stream, Text, is_known
+from shellguard.model.values import NAME, Stream, Text, is_known, join
 from shellguard.shell.parameters import quote
 from shellguard.shell.state import (
     ARGUMENTS,
     LOCAL,
     NEVER,
+    TRAPS,
     UNSET,
     Outcome,
     State,
     Variable,
     any_of,
     array,
+    pairs,
 )
 
 TYPE_CHECKING = False
@@ -99,6 +101,9 @@ def in_frame(
         if frame.returned is NEVER:
             branch.confirm()
     outcome = outcome.join(frame.returned)
+    if (last := outcome.onward()) and (traps := last.own(TRAPS)):
+        for code in join(text for s in traps.shapes for name, text in pairs(s) if name == "RETURN"):
+            shell.evaluate(shell.context(last), Stream((code,)), last.set(TRAPS, UNSET))
     del shell.frames[depth - 1 :]
 
     def leave(after: State) -> State:

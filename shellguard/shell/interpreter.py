@@ -21,6 +21,7 @@ from shellguard.shell.state import (
     any_of,
     decided,
     either,
+    pairs,
 )
 from shellguard.syntax import nodes
 
@@ -67,7 +68,8 @@ class Shell:
         outcome = self.run(node, state.set(TRAPS, UNSET) if state.own(TRAPS) else state)
         outcome = outcome.join(Outcome(self.exited, self.exited))
         if (last := outcome.onward()) and (traps := last.own(TRAPS)):
-            for code in traps.texts():
+            handlers = [pair for shape in traps.shapes for pair in pairs(shape)]
+            for code in join(text for name, text in handlers if name != "RETURN"):
                 self.evaluate(self.context(last), Stream((code,)), last)
         self.exited, self.loops, self.descriptors = outer
         return outcome

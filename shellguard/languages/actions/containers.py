@@ -28,7 +28,7 @@ MAX_PRODUCT = 64
 def listed(call: Call) -> Thing:
     """(thing...): one new list of their elements. With `shuffles`, in an unknown order.
 
-    `unique` drops repeats, and `sorts` puts known texts in order where no key is given.
+    `unique` drops repeats, `sorts` orders known texts, and `in_place` reorders the original too.
     """
     items: list[Thing] = []
     is_exact = True
@@ -37,6 +37,8 @@ def listed(call: Call) -> Thing:
         inner, is_inner_exact = ([arg], True) if is_single else members.elements(call.m, arg)
         items += inner
         is_exact = is_exact and is_inner_exact
+    if call.entry.get("in_place"):
+        _disturb(call)
     is_ordered = not call.entry.get("shuffles") or len(items) < 2
     if call.entry.get("unique"):
         is_exact = is_exact and all(map(_is_plain, items))

@@ -91,10 +91,12 @@ def write(call: Call) -> Thing:
         if isinstance(one, File):
             put(call.m, one, content)
     named = [text_of(one) for one in call[0] if not (one is None or isinstance(one, File | int))]
+    is_exclusive = all(isinstance(one, str) and one in ("wx", "ax") for one in call[2])
+    mode = "w" if not call[2] else "x" if is_exclusive else "a"
     for path in named:
         put(
             call.m,
-            open_path(call.m, (path.removeprefix("file://"),), "a" if call[2] else "w"),
+            open_path(call.m, (path.removeprefix("file://"),), mode),
             content,
         )
     return UNKNOWN
@@ -177,7 +179,7 @@ def copy(call: Call) -> Thing:
     for ctx, source, target in _pairs(call):
         if excluded:
             ctx.run(["rsync", "-r", *excluded, "--", f"{source}/", target])
-        elif call[3] == (False,):
+        elif len(call[3]) == 1 and call[3][0] is False:
             ctx.run(["cp", "-rnT" if tree else "-nT", "--", source, target])
         else:
             ctx.copy(source, target, tree=tree)

@@ -50,7 +50,7 @@ def each(call: Call) -> Thing:
 
 
 def select(call: Call) -> Thing:
-    """(list, test): the items that pass, or with `rejects` fail. With `one`, any one of them."""
+    """(list, test): the items that pass, or with `rejects` fail. With `one`, the first."""
     m = call.m
     is_certain = True
 
@@ -62,7 +62,7 @@ def select(call: Call) -> Thing:
 
     items, is_exact = members.elements(m, m.each(call[0], keep))
     if call.entry.get("one"):
-        return merge([*items, NONE])
+        return items[0] if items and is_exact and is_certain else merge([*items, NONE])
     return m.new_list(items, is_exact and is_certain)
 
 
@@ -77,13 +77,17 @@ def some(call: Call) -> Thing:
 
 
 def visit(call: Call) -> Thing:
-    """(list, argument...): a method that may reorder the list, and call back with its items."""
+    """(list, argument...): a method that may reorder the list, and call back with its items.
+
+    With `folds`, the callback's first argument is what it has built so far.
+    """
     m = call.m
     items = merge(members.elements(m, call[0])[0])
     for one in call[0]:
         if isinstance(one, Items | Table):
             m.loosen(one)
-    answers = calls.call_back(m, [*call.args[1:], *call.keywords.values()], items or UNKNOWN)
+    lead = UNKNOWN if call.entry.get("folds") else ()
+    answers = calls.call_back(m, [*call.args[1:], *call.keywords.values()], items or UNKNOWN, lead)
     return derived(items, answers)
 
 
@@ -94,8 +98,6 @@ def apply(call: Call) -> Thing:
         args = members.elements(call.m, call[1])[0]
         tables = [one for one in call[2] if isinstance(one, Table)]
         keywords = {str(key): thing for table in tables for key, thing in table.slots.items()}
-    if call.entry.get("later"):
-        call.m.defer(call[0], lambda: calls.call(call.m, call[0], args, keywords))
     return calls.call(call.m, call[0], args, keywords) if call[0] else NONE
 
 
@@ -145,10 +147,17 @@ def decorate(call: Call) -> Thing:
         calls.call(m, call[0], [call[1]], {})
     if call[0] == UNKNOWN or any(m.library.entry(one.name) is not None for one in symbols):
         if any(one.name.endswith("property") for one in symbols):
-            return (Table({"__get__": call[1]}, "object"),)
+            return calls.call(m, m.on_symbol("%getter"), [call[1]], {})
+        if call[0] == UNKNOWN:  # `@dump.register`
+            m.defer(call[1], lambda: calls.call_back(m, [call[1]], FOREIGN), if_unused=True)
         return call[1]
     result = calls.call(m, call[0], [call[1]], {})
     return call[1] if symbols else result
+
+
+def getter(call: Call) -> Thing:
+    """(function): a property."""
+    return (Table({"__get__": call[0]}, "object"),)
 
 
 def enter(call: Call) -> Thing:
@@ -174,8 +183,8 @@ def leave(call: Call) -> Thing:
 
 def then(call: Call) -> Thing:
     """(value, function...): the first function's answer. The others handle failure."""
-    calls.call_back(call.m, call.args[2:], UNKNOWN)
-    return call.m.maybe(lambda: _on(call, call[0]))
+    recovered = calls.call_back(call.m, call.args[2:], UNKNOWN)
+    return merge((call.m.maybe(lambda: _on(call, call[0])), recovered))
 
 
 def promise(call: Call) -> Thing:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from shellguard.languages import members
+from shellguard.languages import calls, members
+from shellguard.languages.actions import files
 from shellguard.languages.objects import (
     FOREIGN,
     NONE,
@@ -20,6 +21,8 @@ from shellguard.model.values import UNKNOWN, Stream, Text, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from shellguard.languages.calls import Call
     from shellguard.languages.evaluator import Machine
     from shellguard.model.context import Context
@@ -103,8 +106,7 @@ def search_path(call: Call) -> Thing:
 
 def _load_file(m: Machine, path: Text, name: Text) -> Thing:
     if path.endswith((".json", ".node")):
-        m.ctx.read(path)
-        return UNKNOWN
+        return calls.call(m, m.on_symbol("%load_json"), [(files.open_path(m, (path,), "r"),)], {})
     is_stored = m.ctx.content(path).stored
     if is_stored and not m.argv[0].startswith("-"):
         return (Symbol(name),)  # what a script on disk imports counts as a library
@@ -118,7 +120,9 @@ def _load_file(m: Machine, path: Text, name: Text) -> Thing:
             m.scripts.update([scope] * is_stored)
         _follow(m, path, scope)
         assigned = members.index(m, holder, ("exports",))
-        module = Table({**scope.names, **exports[0].slots}, "module")  # type: ignore[dict-item]
+        # Its functions see what is assigned from outside: `job.TARGET = ...`.
+        slots: Any = {**scope.names, **exports[0].slots} if exports[0].slots else scope.names
+        module = Table(slots, "module", born=m.branch)
         m.answers[path] = (module,) if assigned == exports else assigned
     return m.answers[path]
 

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from shellguard.languages import members
-from shellguard.languages.actions.files import put
+from shellguard.languages.actions.files import open_path, put
 from shellguard.languages.objects import (
     NONE,
     File,
     Function,
     Items,
     Table,
+    Tagged,
     Thing,
     derived,
+    leaves,
     merge,
+    text_of,
     texts,
 )
 from shellguard.model.values import (
@@ -101,13 +104,14 @@ def exit_(call: Call) -> Thing:
 def _children(call: Call, stdin: Stream | None) -> list[Context]:
     """A context for each place where the command may start."""
     m = call.m
-    tables = [m.environment, *(one for one in call.option("env") if isinstance(one, Table))]
+    given = call.option("env") + call[0]  # Ruby takes the variables before the command.
+    tables = [m.environment, *(one for one in given if isinstance(one, Table))]
     env: dict[str, Value | None] = {
         str(name): texts(value) for table in tables for name, value in table.slots.items()
     }
     opened = tuple(one for one in call.option("stdin") if isinstance(one, File))
-    if given := call.option("input") or call.option("stdin_data") or opened:
-        source = given[0].source if isinstance(given[0], File) else Stream(texts(given))
+    if fed := call.option("input") or call.option("stdin_data") or opened:
+        source = fed[0].source if isinstance(fed[0], File) else Stream(texts(fed))
         stdin = source or UNKNOWN_STREAM
     folders = texts(call.option("cwd") or call.option("chdir")) or ("",)
     return [ctx.derive(cwd=cwd, env=env, stdin=stdin) for ctx in m.places() for cwd in folders]
@@ -159,10 +163,26 @@ def run(call: Call) -> Thing:
     for one in call.option("stdout"):
         if isinstance(one, File):
             put(m, one, output.value())
+    for target in (call.keywords.get("out", ()), call.keywords.get("err", ())):
+        # Ruby takes a path, or a list that starts with one; or a symbol, such as `:out`.
+        named = [one for one in leaves(target)[:1] if isinstance(one, str | Tagged)]
+        if named and named[0] not in ("out", "err", "child", "close"):
+            put(m, open_path(m, texts(tuple(named)), "w"), UNKNOWN)
     if form == "text":
         return output.value()
     m.stdout.pieces.append(UNKNOWN)
     return (File((), output),) if form == "process" else (NUMBER,)
+
+
+def run_with_descriptors(call: Call) -> Thing:
+    """(command, descriptors): PHP's `proc_open`, where one may be `["file", path, mode]`."""
+    m = call.m
+    words = [text_of(one) for one in leaves(call[1])]
+    for kind, path, mode in zip(words, words[1:], words[2:], strict=False):
+        if kind == "file":
+            put(m, open_path(m, (path,), mode), UNKNOWN)
+    call.args = call.args[:1]
+    return run(call)
 
 
 def start_pipe(call: Call) -> File:

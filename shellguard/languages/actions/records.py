@@ -69,7 +69,8 @@ def start(call: Call) -> Thing:
 
 def inputs(call: Call) -> Thing:
     """The files that awk reads; "-" for standard input."""
-    words = call.m.argv[call.m.argv.index("--") + 1 :]
+    items = members.elements(call.m, call.m.on_name("ARGV"))[0][1:]
+    words = [word for item in items for word in texts(item)]
     names = [w for w in words if not ("=" in w and w.partition("=")[0].isidentifier())]
     return call.m.new_list([(name,) for name in names or ["-"]])
 

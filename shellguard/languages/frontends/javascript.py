@@ -102,7 +102,7 @@ class JavaScript(Lowering):
         if node.type in ("pair", "pair_pattern"):
             return self.field(node, "key"), self.field(node, "value")
         if node.type == "method_definition":
-            return self.field(node, "name"), self.on_arrow_function(node)
+            return self._method(node)
         if node.type in ("spread_element", "rest_pattern"):
             return None, self.first(node)
         return self.constant(node.child_by_field_name("left") or node), self.lower(node)
@@ -226,7 +226,20 @@ class JavaScript(Lowering):
     def on_function_declaration(self, node: Syntax) -> Node:
         return ("declare", ("name", self.spelled(node, "name")), self.on_arrow_function(node))
 
-    on_generator_function_declaration = on_method_definition = on_function_declaration
+    on_generator_function_declaration = on_function_declaration
+
+    def _method(self, node: Syntax) -> tuple[Node, Node]:
+        """Its key and its value. A setter is kept under `set NAME`."""
+        key, function = self.field(node, "name"), self.on_arrow_function(node)
+        marks = [child.type for child in node.children]
+        if "set" in marks:
+            return ("constant", "set " + self.spelled(node, "name")), function
+        return key, call("%getter", function) if "get" in marks else function
+
+    def on_method_definition(self, node: Syntax) -> Node:
+        key, function = self._method(node)
+        name = key[1] if key[0] == "constant" else self.spelled(node, "name")
+        return ("declare", ("name", name), function)
 
     def on_field_definition(self, node: Syntax) -> Node:
         name = self.spelled(node, "property") or self.spelled(node, "name")

@@ -11,6 +11,7 @@ from shellguard.languages.ir import (
     NOTHING,
     SOME_NUMBER,
     SOMETHING,
+    aliased_loop,
     call,
     counted_loop,
     integer,
@@ -232,6 +233,9 @@ class Perl(Quotes):
     def _call(self, name: str, parts: list[Syntax]) -> Node:
         if name in _PRINTERS:
             return self._print(name, parts)
+        if name == "bless" and "DESTROY" in self._own and parts:
+            made = ("declare", ("name", "%made"), self.lower(parts[0]))
+            return ("block", [made, call("%at_exit", ("global", "DESTROY"), made[1]), made[1]])
         if name == "open" and parts[2:] and parts[2].type == "refgen_expression":
             # The "file" is a variable's text.
             return ("other", [("assign", self._target(p), SOMETHING) for p in (parts[0], parts[2])])
@@ -356,7 +360,10 @@ class Perl(Quotes):
         variable, block = node.child_by_field_name("variable"), node.child_by_field_name("block")
         source = ("list", self._items(node.children_by_field_name("list"), is_greedy=True))
         target = self.lower(variable) if variable else TOPIC
-        return ("scope", ("each", target, source, self.lower(block) if block else self.first(node)))
+        body = self.lower(block) if block else self.first(node)
+        if len(source[1]) == 1 and source[1][0][0] == "spread" and source[1][0][1][0] == "name":
+            return ("scope", aliased_loop(target, source, body, source[1][0][1]))
+        return ("scope", ("each", target, source, body))
 
     on_postfix_for_expression = on_for_statement
 

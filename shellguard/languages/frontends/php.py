@@ -6,6 +6,7 @@ from shellguard.languages.frontends.trees import Lowering, single_quoted
 from shellguard.languages.ir import (
     NOTHING,
     SOMETHING,
+    aliased_loop,
     call,
     choice,
     counted_loop,
@@ -31,7 +32,7 @@ class Php(Lowering):
     function = "language_php"
     sequences = frozenset(
         {"expression_statement", "parenthesized_expression", "compound_statement", "colon_block"}
-        | {"error_suppression_expression", "sequence_expression", "declaration_list", "by_ref"}
+        | {"error_suppression_expression", "sequence_expression", "declaration_list"}
         | {"else_clause", "finally_clause", "const_declaration", "property_declaration"}
     )
     ignored = frozenset(
@@ -45,6 +46,7 @@ class Php(Lowering):
     on_augmented_assignment_expression = Lowering.compound_assignment
     on_unary_op_expression = Lowering.unary
     on_update_expression = Lowering.increment
+    on_by_ref = Lowering.first
 
     def on_variable_name(self, node: Syntax) -> Node:
         return ("name", "this" if self.text(node) == "$this" else self.text(node))
@@ -227,6 +229,8 @@ class Php(Lowering):
         is_pair = target.type == "pair"
         names = ("list", self.all(self.parts(target))) if is_pair else self.lower(target)
         items = call("%pairs" if is_pair else "%values", self.lower(source))
+        if target.type == "by_ref":
+            return aliased_loop(names, items, ("block", self.all(body)), self.lower(source))
         return ("each", names, items, ("block", self.all(body)))
 
     def on_for_statement(self, node: Syntax) -> Node:

@@ -168,7 +168,8 @@ def _statement(kind: str, node: Any) -> Node:
             return ("assign", _lower(node.target), _lower(node.value) if node.value else SOMETHING)
         case "AugAssign":
             target = _lower(node.target)
-            return ("assign", target, _operator(node.op, target, _lower(node.value)))
+            _, sign, *operands = _operator(node.op, target, _lower(node.value))
+            return ("assign", target, ("operator", sign + "=" * (sign in ("+", "|")), *operands))
         case "Import":
             return ("block", [_import(alias) for alias in node.names])
         case "ImportFrom":
@@ -280,7 +281,7 @@ def _parameters(args: Any) -> list[Node]:
     def named(parameters: Sequence[Any], defaults: Sequence[Any]) -> list[Node]:
         padded = [None] * (len(parameters) - len(defaults)) + list(defaults)
         return [
-            ("default", ("name", each.arg), _lower(default)) if default else ("name", each.arg)
+            ("default", ("name", each.arg), _default(default)) if default else ("name", each.arg)
             for each, default in zip(parameters, padded, strict=True)
         ]
 
@@ -290,7 +291,14 @@ def _parameters(args: Any) -> list[Node]:
     return found + ([("keywords", ("name", args.kwarg.arg))] if args.kwarg else [])
 
 
+def _default(node: Any) -> Node:
+    """Every call shares a default list or dictionary."""
+    return ("once", _lower(node)) if isinstance(node, _ast.List | _ast.Dict) else _lower(node)
+
+
 def _define(node: Any, value: Node) -> Node:
+    if any(getattr(each, "attr", "") == "setter" for each in node.decorator_list):
+        return ("assign", ("name", f"set {node.name}"), value)
     for decorator in reversed(node.decorator_list):
         value = call("%decorate", _lower(decorator), value)
     return ("assign", ("name", node.name), value)

@@ -185,6 +185,8 @@ def _run_ex(session: _Session, script: Text) -> None:
                 _skip_text(lines)
             elif role in ("save", "save all") or (role == "keys" and re.search("ZZ|:[wx]", rest)):
                 session.save(argument * (role == "save"), every=role == "save all")
+                if name.startswith("sav"):
+                    session.load(argument, switches=True)
             elif role in ("open", "read"):
                 session.load(argument, switches=role == "open")
             elif role == "enter":

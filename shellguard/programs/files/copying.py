@@ -176,7 +176,9 @@ def _may_be_folder(ctx: Context, path: Text) -> bool:
     """A name with a hole, as in `cp .env .env.$(date +%s)`, is one only if `mkdir` made it."""
     from shellguard.model.globs import escape
 
-    return bool(ctx.glob(escape(path) + "/")) if is_known(path) else path.endswith(FOUND)
+    if not is_known(path):
+        return path.endswith(FOUND)
+    return ctx.link_target(path) is not None or bool(ctx.glob(escape(path) + "/"))
 
 
 def _exists(ctx: Context, path: Text) -> bool:

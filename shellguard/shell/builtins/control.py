@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from shellguard.syntax.nodes import Simple
 
 _LETTERS = {"e": "errexit", "a": "allexport", "P": "physical"}
+_AT_THE_END = ("EXIT", "RETURN")
 
 
 def constant(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
@@ -113,7 +114,7 @@ def command(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
 
 
 def trap(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
-    """A handler is run once, at the shell's exit, when the most variables have been set."""
+    """A handler is run once, at the shell's or function's end, when most variables are set."""
     flags, operands = split_flags(argv)
     state = expander.state
     if flags or len(operands) < 2:
@@ -122,7 +123,7 @@ def trap(expander: Expander, argv: Sequence[Text], node: Simple) -> Outcome:
     signals = ["EXIT" if name.upper() in ("0", "EXIT") else name for name in operands[1:]]
     tables = [dict(pairs(shape)) for shape in state.get(TRAPS).shapes]
     # A handler that is being replaced has had its chance to run, and DEBUG runs at once.
-    due = [table.get(name, "") for table in tables for name in signals if name != "EXIT"]
+    due = [table.get(name, "") for table in tables for name in signals if name not in _AT_THE_END]
     for text in dict.fromkeys(filter(None, [*due, code if "DEBUG" in signals else ""])):
         with expander.ctx.branch():
             outcome = expander.shell.evaluate(expander.ctx, Stream((text,)), state)

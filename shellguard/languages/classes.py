@@ -1,0 +1,75 @@
+"""Classes: making instances, and running the methods that no call in the code names."""
+
+from __future__ import annotations
+
+from shellguard.languages import calls
+from shellguard.languages.library import QUIET
+from shellguard.languages.objects import FOREIGN, Function, Symbol, Table, Thing
+from shellguard.model.values import UNKNOWN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from shellguard.languages.evaluator import Machine
+
+_CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct")
+_EXPLICIT = (*_CONSTRUCTORS, "__call__", "__init_subclass__")
+
+
+def _members(table: Table) -> dict[object, Thing]:
+    found: dict[object, Thing] = {}
+    todo = [table]
+    for one in todo:
+        found = {**one.slots, **found}
+        todo += [base for base in one.bases if isinstance(base, Table) and base not in todo]
+    return found
+
+
+def _bind(thing: Thing, receiver: Table) -> Thing:
+    functions = [one for one in thing if isinstance(one, Function)]
+    return tuple(Function(one.node, one.scope, (receiver,)) for one in functions)
+
+
+def method(table: Table, name: str) -> Thing:
+    return _bind(_members(table).get(name, ()), table)
+
+
+def define(m: Machine, made: Table) -> None:
+    """A library may make instances of its own, unless the class wants arguments for that."""
+    if "__init_subclass__" not in made.slots and (hook := method(made, "__init_subclass__")):
+        calls.call(m, hook, [], {})
+    if _is_exposed(m, made) and not any(name in made.slots for name in _CONSTRUCTORS):
+        construct(m, made, [], {})
+
+
+def construct(m: Machine, made: Table, args: list[Thing], keywords: calls.Keywords) -> Thing:
+    instance = Table({}, "object", (made,), m.branch)
+    members = _members(made)
+    m.spend(len(members) // 4)
+    methods = {str(name): _bind(thing, instance) for name, thing in members.items()}
+    constructor = next((name for name in _CONSTRUCTORS if name in members), None)
+    if constructor:
+        calls.call(m, methods[constructor], args, keywords)
+    else:
+        # A data class: the arguments fill the fields in order.
+        fields = [name for name, functions in methods.items() if not functions]
+        named = [(m.field(name), thing) for name, thing in keywords.items()]
+        instance.slots.update([*zip(fields, args, strict=False), *named])
+    # Syntax calls `__exit__` and `__setitem__`. A library may call any method of a thread.
+    is_exposed = _is_exposed(m, made)
+    implicit = [
+        functions
+        for name, functions in methods.items()
+        if name not in _EXPLICIT and (is_exposed or _is_special(name))
+    ]
+    calls.hand_over(m, implicit, FOREIGN if is_exposed else UNKNOWN)
+    return (instance,)
+
+
+def _is_special(name: str) -> bool:
+    return name.startswith("__") and name.endswith(("__", "__destruct", "__set", "__get"))
+
+
+def _is_exposed(m: Machine, made: Table) -> bool:
+    """Whether a base class is a library's that may call the methods, as a test case's does."""
+    entries = [m.library.entry(base.name) for base in made.bases if isinstance(base, Symbol)]
+    return any(entry is None or entry.get("later") for entry in entries if entry is not QUIET)
