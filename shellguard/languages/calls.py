@@ -8,6 +8,7 @@ from shellguard.languages.objects import (
     NONE,
     File,
     Function,
+    Generator,
     Items,
     Symbol,
     Table,
@@ -20,7 +21,7 @@ from shellguard.languages.objects import (
     text_of,
     texts,
 )
-from shellguard.languages.state import JUMPS, Scope, widened
+from shellguard.languages.state import CWD, JUMPS, Scope, widened
 from shellguard.model.paths import absolute
 from shellguard.model.values import (
     ANY,
@@ -52,13 +53,14 @@ _HOLES = {"any": ANY, "name": NAME, "number": NUMBER, "fetched": FETCHED}
 
 
 class Frame:
-    __slots__ = ("function", "args", "results", "yielded")
+    __slots__ = ("function", "args", "results", "yielded", "paused_in")
 
     def __init__(self, function: Function, args: list[Thing]) -> None:
         self.function = function
         self.args = args
         self.results: list[Thing] = []
         self.yielded: list[Thing] = []
+        self.paused_in: Thing = ()
 
 
 class Call:
@@ -345,7 +347,9 @@ def _enter(m: Machine, function: Function, args: list[Thing], keywords: Keywords
     finally:
         m.frames.pop()
     if frame.yielded:
-        return m.new_list(frame.yielded, is_exact=False)
+        made = Generator(frame.yielded, is_exact=False, born=m.branch)
+        made.paused_in, made.ended_in = frame.paused_in, m.root.names[CWD]
+        return (made,)
     return merge(frame.results) or UNKNOWN
 
 

@@ -18,7 +18,7 @@ from shellguard.languages.objects import (
     merge,
     texts,
 )
-from shellguard.languages.state import JUMPS, MAX_PASSES, Scope, State
+from shellguard.languages.state import CWD, JUMPS, MAX_PASSES, Scope, State
 from shellguard.model.values import (
     NUMBER,
     UNKNOWN,
@@ -36,9 +36,6 @@ if TYPE_CHECKING:
 
     from shellguard.languages.ir import Node
     from shellguard.model.context import Context
-
-CWD = "%cwd"
-"""The working directory is a variable, so that branches join it like any other."""
 
 
 class Machine(State):
@@ -423,6 +420,7 @@ class Machine(State):
         thing = self.evaluate(node)
         if self.frames:
             self.frames[-1].yielded.append(thing)
+            self.frames[-1].paused_in = self.root.names[CWD]
         return UNKNOWN
 
     def on_other(self, nodes: Sequence[Node]) -> Thing:

@@ -138,6 +138,16 @@ class Walk(Items):
     """Runs the body on an item, unless that was pruned."""
 
 
+class Generator(Items):
+    """What a function yields. It has run to its end, but `with` acts as if it had paused."""
+
+    __slots__ = ("paused_in", "ended_in")
+
+    paused_in: Thing
+    ended_in: Thing
+    """Its working directory at the `yield`, and afterwards."""
+
+
 class Table:
     """A dictionary, an instance, a class or a module of the project's."""
 

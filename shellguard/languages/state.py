@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     Variable = tuple["Scope", str]
 
+CWD = "%cwd"
+"""The working directory is a variable, so that branches join it like any other."""
 MAX_PRECISE_WORK = 60_000
 """Nodes evaluated. Past them, loops are no longer unrolled and a repeated call is not run again."""
 JUMPS = ("continue", "break", "return", "raise")

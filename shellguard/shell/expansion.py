@@ -197,7 +197,7 @@ class Expander(Scope):
             node.body, self.state, reads_pipe=node.sign == ">"
         )
         if node.sign == "$":
-            return tuple([text.replace("\0", "").rstrip("\n") for text in output.value()])
+            return tuple([_trimmed(text.replace("\0", "")) for text in output.value()])
         pipe = f"/dev/fd/{self.ctx.fresh_name()}"
         self.ctx.change("write", pipe, content=output)
         return (pipe,)
@@ -275,6 +275,12 @@ class Expander(Scope):
         for item in items:
             if isinstance(item, Assignment):
                 self.perform(Assignment(node.name, item.index, item.appends, item.value))
+
+
+def _trimmed(output: Text) -> Text:
+    """Without its last line ends, which in `$(echo a; tool)` may be the one after `a`."""
+    kept = output.rstrip("\n" + ANY)
+    return kept + ANY * (ANY in output[len(kept) :])
 
 
 def _extended(shape: Array, texts: list[Text]) -> Array:

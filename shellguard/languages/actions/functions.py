@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from shellguard.languages import calls, members, operators
-from shellguard.languages.evaluator import CWD
 from shellguard.languages.objects import (
     EITHER,
     FOREIGN,
     NONE,
     Function,
+    Generator,
     Items,
     Symbol,
     Table,
@@ -17,6 +17,7 @@ from shellguard.languages.objects import (
     derived,
     merge,
 )
+from shellguard.languages.state import CWD
 from shellguard.model.values import NUMBER, UNKNOWN
 
 TYPE_CHECKING = False
@@ -164,8 +165,9 @@ def enter(call: Call) -> Thing:
     """(context manager): what `with` binds."""
     found: list[Thing] = []
     for one in call[0]:
-        if isinstance(one, Items):
-            found += one.items  # a generator under `contextmanager`
+        if isinstance(one, Generator):
+            found += one.items
+            call.m.set(call.m.root, CWD, one.paused_in)
         elif isinstance(one, Tagged) and one.kind == "TemporaryDirectory":
             found.append((one.text,))
         else:
@@ -178,6 +180,8 @@ def leave(call: Call) -> Thing:
     for one in call[0]:
         if isinstance(one, Symbol) and one.name == "%return_to":
             call.m.set(call.m.root, CWD, one.bound[0])
+        elif isinstance(one, Generator) and one.paused_in != one.ended_in:
+            call.m.set(call.m.root, CWD, one.ended_in)
     return NONE
 
 

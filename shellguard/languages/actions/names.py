@@ -5,7 +5,6 @@ from __future__ import annotations
 from os.path import normpath, relpath
 
 from shellguard.languages.actions.texts import pointwise
-from shellguard.languages.evaluator import CWD
 from shellguard.languages.objects import (
     EITHER,
     Items,
@@ -17,6 +16,7 @@ from shellguard.languages.objects import (
     tag,
     texts,
 )
+from shellguard.languages.state import CWD
 from shellguard.model import paths
 from shellguard.model.values import ANY, NAME, UNKNOWN, Text, is_known, starts_unknown
 

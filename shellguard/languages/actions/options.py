@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
-from shellguard.languages import members
-from shellguard.languages.objects import EITHER, NONE, Items, Table, Thing, merge, tag, texts
-from shellguard.model.values import ANY, UNKNOWN, WORDS, is_known
+from shellguard.languages import calls, members
+from shellguard.languages.objects import (
+    EITHER,
+    NONE,
+    Items,
+    Symbol,
+    Table,
+    Thing,
+    merge,
+    texts,
+)
+from shellguard.model.values import ANY, WORDS, is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,17 +81,21 @@ def _is_given(names: list[str], words: list[str]) -> Thing:
 
 
 def _value(call: Call, option: Table, words: list[str]) -> Thing:
-    default = option.slots.get("default", NONE)
-    converter = option.slots.get("type", ())
-    if converter == call.m.on_symbol("pathlib.Path"):
-        things = [tag("Path", (word,)) for word in words]
-    else:
-        things = [
-            UNKNOWN if converter not in ((), call.m.on_symbol("str")) else (w,) for w in words
-        ]
-    is_list = option.slots.get("nargs", ("?",)) != ("?",) or option.slots.get("action") == (
-        "append",
-    )
-    if not things:
-        return default
+    converter = option.slots.get("type")
+
+    def convert(word: object) -> Thing:
+        if converter and isinstance(word, str):
+            return calls.call(call.m, converter, [(word,)], {})
+        return (word,)
+
+    if not words:
+        return merge(map(convert, option.slots.get("default", NONE)))
+    things = list(map(convert, words))
+    count, action = option.slots.get("nargs", ("?",)), option.slots.get("action")
+    is_list = count != ("?",) or action == ("append",)
     return call.m.new_list(things, is_exact=False) if is_list else merge(things)
+
+
+def opener(call: Call) -> Thing:
+    """(mode): a function that opens a path, as `FileType` is."""
+    return (Symbol("%resume", ((Table({"mode": call[0]}),), call.m.on_symbol("open"))),)

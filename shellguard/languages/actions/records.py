@@ -15,6 +15,7 @@ from shellguard.languages.objects import (
     merge,
     texts,
 )
+from shellguard.languages.state import CWD
 from shellguard.model import paths
 from shellguard.model.escapes import unescape
 from shellguard.model.values import ANY, NUMBER, UNKNOWN, Text, is_known, starts_unknown
@@ -145,7 +146,6 @@ def slurp(call: Call) -> Thing:
 def find(call: Call) -> Thing:
     """(function, directory...): call it on each entry. With `enters`, from the entry's folder."""
     from shellguard.languages.actions.listings import is_pruned, names
-    from shellguard.languages.evaluator import CWD
 
     m = call.m
     wanted = call.option("wanted") or call[0]
