@@ -65,7 +65,7 @@ def apply(expander: Expander, redirects: list[Redirect], outer: Descriptors) -> 
 
 
 def _duplicate(table: Descriptors, number: str, original: str) -> None:
-    if original == "1" and "1" not in table:
+    if original == "1" and "1" not in table and number != "0":
         table.pop(number, None)
     else:
         table[number] = table.get(original, CLOSED)
