@@ -112,7 +112,8 @@ def _in_sql(folded: str, head: str, name: str, after: int) -> int:
     if clause.startswith("for ") and head.endswith("set ") and "=" in clause:
         return run_end(folded, start + clause.index("=") + 1, " ")
     is_string = start > after and clause.startswith((*QUOTES, '\\"', "\\'", "e'", "$$"))
-    is_statement = any(map(head.__contains__, _SQL)) or not head.strip() or "(" in folded[after]
+    is_call = folded.startswith("(", after)
+    is_statement = is_call or not head.strip() or any(map(head.__contains__, _SQL))
     return start + 2 * clause.startswith("$$") if is_string and is_statement else 0
 
 

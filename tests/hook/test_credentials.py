@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shellguard import credentials
+from tests.support.generation import seeded
 
 # Put together here, so that no scanner finds a token in this file.
 RANDOM = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL" * 3
@@ -237,3 +238,19 @@ def test_the_mask_takes_linear_time(piece):
         return time.process_time() - began
 
     assert seconds(32_000) < 24 * seconds(4000) + 0.05
+
+
+PIECES = [
+    *credentials.NAMES,
+    *credentials.FED,
+    *(program for programs, _, _ in credentials.OPTIONS for program in programs),
+    *" \n'\"\\$(){}=:;|@-é",
+    *("PASSWORD", "TOKEN_", "://", "@tcp(", "<<<", "echo ", " -u", " -p", "htpasswd -b", " by "),
+    *("${", "set ", "ghp_", "eyJ", "-----BEGIN PRIVATE KEY-----", "a1B2c3"),
+]
+
+
+@seeded(2000)
+@given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join))
+def test_any_text_is_masked_at_its_own_length(text):
+    assert len(credentials.mask(text)) == len(text)
