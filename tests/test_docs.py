@@ -44,6 +44,12 @@ def test_every_code_is_documented():
     assert set(re.findall(r"^\| `(SG\d{3})`", (DOCS / "verdicts.md").read_text(), re.M)) == codes
 
 
+def test_the_readme_table_holds(world):
+    rows = re.findall(r"^\| `(.*)` \| `(.*)` \|$", PAGES[0].read_text(), re.MULTILINE)
+    decisions = {tuple(world.check(command).decision for command in row) for row in rows}
+    assert decisions == {("deny", "pass")}
+
+
 def test_the_readme_shows_a_real_denial(world):
     (finding,) = world.check("cd config && sed -i s/3/5/ prod.yaml").findings
     assert f"{finding.code} {finding.message}" in (REPOSITORY / "README.md").read_text()
