@@ -143,15 +143,8 @@ def call(m: Machine, callee: Thing, args: list[Thing], keywords: Keywords) -> Th
 def _call(m: Machine, one: object, args: list[Thing], keywords: Keywords) -> Thing:
     if isinstance(one, Function):
         return _invoke(m, one, [*one.bound, *args], keywords)
-    if isinstance(one, Table) and one.kind == "class":
-        from shellguard.languages.classes import construct
-
-        return construct(m, one, args, keywords)
-    if isinstance(one, Table):
-        from shellguard.languages.classes import method
-
-        if function := method(one, "__call__"):
-            return call(m, function, args, keywords)
+    if isinstance(one, Table) and (result := m.call_table(one, args, keywords)):
+        return result
     if isinstance(one, str) and m.library.traits.get("calls_by_name") and one.isidentifier():
         return call(m, m.on_name(one), args, keywords)
     if not (isinstance(one, Symbol) or args) and m.library.traits.get("implicit_self"):

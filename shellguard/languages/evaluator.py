@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shellguard.languages import calls, frontends, library, members, operators
+from shellguard.languages import calls, classes, frontends, library, members, narrowing, operators
 from shellguard.languages.objects import (
     EITHER,
     NONE,
@@ -11,7 +11,6 @@ from shellguard.languages.objects import (
     Items,
     Symbol,
     Table,
-    Tagged,
     Thing,
     Walk,
     derived,
@@ -107,6 +106,13 @@ class Machine(State):
     def field(self, name: str) -> str:
         """Where an instance keeps the field that `name` reads."""
         return f"@{name}" if self.library.traits.get("implicit_self") else name
+
+    def call_table(self, table: Table, args: list[Thing], keywords: calls.Keywords) -> Thing:
+        """Make an instance of a class, or call an instance. Gives nothing if it is neither."""
+        if table.kind == "class":
+            return classes.construct(self, table, args, keywords)
+        function = classes.method(table, "__call__")
+        return function and (calls.call(self, function, args, keywords) or NONE)
 
     def evaluate(self, node: Node) -> Thing:
         self.spend(1)
@@ -335,7 +341,7 @@ class Machine(State):
         truth = operators.truth(self, self.evaluate(test))
         if truth is not None:
             return self.evaluate(then if truth else otherwise)
-        name, truths = self._sort(test)
+        name, truths = narrowing.sort(self, test)
 
         def run(node: Node, excluded: bool) -> Thing:
             if kept := tuple([one for one, truth in truths.items() if truth is not excluded]):
@@ -343,22 +349,6 @@ class Machine(State):
             return self.evaluate(node)
 
         return self.either((lambda: run(then, False), lambda: run(otherwise, True)))
-
-    def _sort(self, test: Node) -> tuple[str, dict[object, bool | None]]:
-        """The variable that a test is about, and how the test goes for each text that it holds.
-
-        After `name = names[i]`, `if name.endswith(".tmp")` leaves only those names in the branch.
-        """
-        name = _subject(test)
-        scope = self.scope.owner(name)
-        whole = scope.names.get(name, ())
-        truths = {}
-        if len(whole) > 1 and all(isinstance(one, str | Tagged) for one in whole):
-            for one in whole:
-                scope.names[name] = (one,)
-                truths[one] = operators.truth(self, self.evaluate(test))
-            scope.names[name] = whole
-        return name, truths
 
     def on_each(self, target: Node, source: Node, body: Node) -> Thing:
         def run(item: Thing) -> Thing:
@@ -400,13 +390,11 @@ class Machine(State):
         return (Function(parts, scope),)
 
     def on_class(self, bases: Sequence[Node], body: Node) -> Thing:
-        from shellguard.languages.classes import define
-
         parents = merge(self.spread(bases)[0])
         scope = Scope(self.scope, is_class=True)
         self.within(scope, lambda: self.evaluate(body))
         made = Table(dict(scope.names.items()), "class", parents, self.branch)
-        define(self, made)
+        classes.define(self, made)
         return (made,)
 
     def on_jump(self, kind: str, node: Node) -> Thing:
@@ -427,18 +415,6 @@ class Machine(State):
         things = [self.evaluate(node) for node in nodes]
         calls.call_back(self, things, UNKNOWN)
         return derived(*things)
-
-
-def _subject(test: Node) -> str:
-    """The variable whose method or value a simple test looks at; "" if there is none."""
-    match test:
-        case ("name", name):
-            return str(name)
-        case ("call", ("symbol", _), [inner, *_], _) | ("call", ("attribute", inner, _), _, _):
-            return _subject(inner)
-        case ("not" | "attribute" | "and" | "or", inner, *_) | ("operator", _, inner, _):
-            return _subject(inner)
-    return ""
 
 
 _EVALUATORS = {name[3:]: run for name, run in vars(Machine).items() if name.startswith("on_")}
