@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shellguard.languages import calls
 from shellguard.languages.library import QUIET
-from shellguard.languages.objects import FOREIGN, Function, Symbol, Table, Thing
+from shellguard.languages.objects import FOREIGN, Symbol, Table, Thing, bound_to
 from shellguard.model.values import UNKNOWN
 
 TYPE_CHECKING = False
@@ -24,13 +24,8 @@ def _members(table: Table) -> dict[object, Thing]:
     return found
 
 
-def _bind(thing: Thing, receiver: Table) -> Thing:
-    functions = [one for one in thing if isinstance(one, Function)]
-    return tuple(Function(one.node, one.scope, (receiver,)) for one in functions)
-
-
 def method(table: Table, name: str) -> Thing:
-    return _bind(_members(table).get(name, ()), table)
+    return bound_to(_members(table).get(name, ()), table)
 
 
 def define(m: Machine, made: Table) -> None:
@@ -45,7 +40,7 @@ def construct(m: Machine, made: Table, args: list[Thing], keywords: calls.Keywor
     instance = Table({}, "object", (made,), m.branch)
     members = _members(made)
     m.spend(len(members) // 4)
-    methods = {str(name): _bind(thing, instance) for name, thing in members.items()}
+    methods = {str(name): bound_to(thing, instance) for name, thing in members.items()}
     constructor = next((name for name in _CONSTRUCTORS if name in members), None)
     if constructor:
         calls.call(m, methods[constructor], args, keywords)

@@ -13,6 +13,7 @@ from shellguard.languages.objects import (
     Table,
     Thing,
     Walk,
+    as_keywords,
     derived,
     merge,
     texts,
@@ -278,8 +279,7 @@ class Machine(State):
             if name:
                 keywords[name] = thing
             else:
-                tables = [one for one in thing if isinstance(one, Table)]
-                keywords.update({str(k): v for table in tables for k, v in table.slots.items()})
+                keywords.update(as_keywords(thing))
         return calls.call(self, function, args, keywords)
 
     def _check_readable(self, node: Node) -> None:

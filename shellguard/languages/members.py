@@ -15,6 +15,7 @@ from shellguard.languages.objects import (
     Table,
     Tagged,
     Thing,
+    bound_to,
     derived,
     merge,
     text_of,
@@ -54,7 +55,7 @@ def _attribute(m: Machine, one: object, name: str, is_called: bool) -> Thing:
         if not is_method and (found := _inherited(m, one, name, one.slots.get("%this", (one,)))):
             getter = found[0].slots.get("__get__") if isinstance(found[0], Table) else None
             return _through(m, getter, one) if getter else found
-        if found := _inherited(m, one, m.field(name), (one,)) if m.field(name) != name else ():
+        if m.field(name) != name and (found := _inherited(m, one, m.field(name), (one,))):
             return found
         if one.kind == "class" and name == "new":
             return (one,)
@@ -73,8 +74,7 @@ def _attribute(m: Machine, one: object, name: str, is_called: bool) -> Thing:
 
 def _through(m: Machine, accessor: Thing, receiver: Table, *args: Thing) -> Thing:
     """Call a property's getter or setter."""
-    functions = [one for one in accessor if isinstance(one, Function)]
-    bound = tuple(Function(one.node, one.scope, (receiver,)) for one in functions)
+    bound = bound_to(accessor, receiver)
     return calls.call(m, bound, list(args), {}) if bound else UNKNOWN
 
 
@@ -185,10 +185,15 @@ def extend(m: Machine, owner: Thing, items: list[Thing], is_exact: bool = True) 
                 m.loosen(one)
 
 
+def certain_list(m: Machine, thing: Thing) -> Items | None:
+    """The thing's one list, if a change made to it here is sure to happen."""
+    one = thing[0] if len(thing) == 1 else None
+    return one if isinstance(one, Items) and one.born == m.branch else None
+
+
 def refill(m: Machine, owner: Thing, items: list[Thing], is_exact: bool) -> None:
     """Give a list these items in place of its own."""
-    one = owner[0] if len(owner) == 1 else None
-    if isinstance(one, Items) and one.born == m.branch:
+    if one := certain_list(m, owner):
         one.items, one.is_exact = items, is_exact
     else:
         extend(m, owner, items, is_exact=False)

@@ -259,6 +259,18 @@ def leaves(*things: Thing) -> list[object]:
     return found
 
 
+def bound_to(thing: Thing, receiver: Table) -> Thing:
+    """The functions in the thing, as methods of `receiver`."""
+    functions = [one for one in thing if isinstance(one, Function)]
+    return tuple(Function(one.node, one.scope, (receiver,)) for one in functions)
+
+
+def as_keywords(thing: Thing) -> dict[str, Thing]:
+    """The entries of the tables in the thing, as `**options` passes them."""
+    tables = [one for one in thing if isinstance(one, Table)]
+    return {str(key): value for table in tables for key, value in table.slots.items()}
+
+
 def derived(*things: Thing) -> Value:
     """Unknown data that was computed from `things`."""
     return (unknown_from([one for thing in things for one in thing if isinstance(one, str)]),)

@@ -61,8 +61,9 @@ class Options:
             return [first]
         last, doubts = self._read(args, permutes, range(len(args)))
         # Where an operand ends the options, an option is reached only if those before took values.
-        guesses = [doubts[at * permutes : at + 1] for at in range(MAX_DOUBTS)]
-        others = [set(guess) for guess in guesses[: len(doubts)] if guess != doubts]
+        ends = range(1, min(len(doubts), MAX_DOUBTS) + 1)
+        guesses = [doubts[end - 1 : end] if permutes else doubts[:end] for end in ends]
+        others = [set(guess) for guess in guesses if guess != doubts]
         return [first, last, *(self._read(args, permutes, guess)[0] for guess in others)]
 
     def _read(

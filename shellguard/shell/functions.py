@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shellguard import syntax
-from shellguard.model.values import NAME, Stream, Text, is_known, join
+from shellguard.model.values import NAME, Stream, Text, is_known
 from shellguard.shell.parameters import quote
 from shellguard.shell.state import (
     ARGUMENTS,
@@ -16,7 +16,6 @@ from shellguard.shell.state import (
     Variable,
     any_of,
     array,
-    pairs,
 )
 
 TYPE_CHECKING = False
@@ -101,8 +100,8 @@ def in_frame(
         if frame.returned is NEVER:
             branch.confirm()
     outcome = outcome.join(frame.returned)
-    if (last := outcome.onward()) and (traps := last.own(TRAPS)):
-        for code in join(text for s in traps.shapes for name, text in pairs(s) if name == "RETURN"):
+    if last := outcome.onward():
+        for code in last.handlers(on_return=True):
             shell.evaluate(shell.context(last), Stream((code,)), last.set(TRAPS, UNSET))
     del shell.frames[depth - 1 :]
 

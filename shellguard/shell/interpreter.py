@@ -21,7 +21,6 @@ from shellguard.shell.state import (
     any_of,
     decided,
     either,
-    pairs,
 )
 from shellguard.syntax import nodes
 
@@ -67,9 +66,8 @@ class Shell:
         self.exited, self.loops = None, []
         outcome = self.run(node, state.set(TRAPS, UNSET) if state.own(TRAPS) else state)
         outcome = outcome.join(Outcome(self.exited, self.exited))
-        if (last := outcome.onward()) and (traps := last.own(TRAPS)):
-            handlers = [pair for shape in traps.shapes for pair in pairs(shape)]
-            for code in join(text for name, text in handlers if name != "RETURN"):
+        if last := outcome.onward():
+            for code in last.handlers(on_return=False):
                 self.evaluate(self.context(last), Stream((code,)), last)
         self.exited, self.loops, self.descriptors = outer
         return outcome

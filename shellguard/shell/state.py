@@ -128,6 +128,13 @@ class State:
     def cwd(self) -> Value:
         return self.get(CWD).shapes  # type: ignore[return-value]
 
+    def handlers(self, on_return: bool) -> Value:
+        """The code of the traps that run when a function returns, or else of all the others."""
+        if not (table := self.own(TRAPS)):
+            return ()
+        traps = [pair for shape in table.shapes for pair in pairs(shape)]
+        return join(code for signal, code in traps if (signal == "RETURN") == on_return)
+
     def _changes(self, other: State, merge: Merge) -> dict[str, Variable]:
         names = {*self._recent, *other._recent} if self._recent is not other._recent else set()
         if self._settled is not other._settled:

@@ -113,9 +113,8 @@ def take(call: Call) -> Thing:
     """(list, index): remove an item and give it. Without an index, the entry's `at`."""
     key = call[1] or (call.entry["at"],)
     found = members.index(call.m, call[0], key)
-    at, one = only_integer(key), call[0][0] if len(call[0]) == 1 else None
-    is_certain = isinstance(one, Items) and one.is_exact and one.born == call.m.branch
-    if isinstance(one, Items) and is_certain and one.items and at in (0, -1):
+    at, one = only_integer(key), members.certain_list(call.m, call[0])
+    if one and one.is_exact and one.items and at in (0, -1):
         del one.items[at]
     else:
         _disturb(call)
@@ -138,9 +137,8 @@ def without(call: Call) -> Thing:
 
 def remove(call: Call) -> Thing:
     """(list, item): take out the first item that equals it."""
-    one = call[0][0] if len(call[0]) == 1 else None
-    is_certain = isinstance(one, Items) and one.born == call.m.branch and _is_plain(call[1])
-    if isinstance(one, Items) and is_certain and call[1] in one.items:
+    one = members.certain_list(call.m, call[0])
+    if one and _is_plain(call[1]) and call[1] in one.items:
         one.items.remove(call[1])
     else:
         _disturb(call)

@@ -14,6 +14,7 @@ from shellguard.languages.objects import (
     Table,
     Tagged,
     Thing,
+    as_keywords,
     derived,
     merge,
 )
@@ -97,8 +98,7 @@ def apply(call: Call) -> Thing:
     args, keywords = call.args[1:], dict(call.keywords)
     if call.entry.get("spreads"):
         args = members.elements(call.m, call[1])[0]
-        tables = [one for one in call[2] if isinstance(one, Table)]
-        keywords = {str(key): thing for table in tables for key, thing in table.slots.items()}
+        keywords = as_keywords(call[2])
     return calls.call(call.m, call[0], args, keywords) if call[0] else NONE
 
 
@@ -124,8 +124,7 @@ def bind(call: Call) -> Thing:
 
 def resume(call: Call) -> Thing:
     """(keyword arguments, function, argument...): a call to what `bind` made."""
-    named = {str(k): v for one in call[0] if isinstance(one, Table) for k, v in one.slots.items()}
-    return calls.call(call.m, call[1], call.args[2:], named | call.keywords)
+    return calls.call(call.m, call[1], call.args[2:], as_keywords(call[0]) | call.keywords)
 
 
 def unknown(call: Call) -> Thing:

@@ -147,12 +147,12 @@ def substitute(call: Call) -> Thing:
 def _replace(subject: Text, matches: list[re.Match[str]], template: Text) -> Text:
     import re
 
-    if re.search(r"[$\\]", re.sub(_REFERENCE, "", template)):
+    parts = re.split(_REFERENCE, template)
+    if re.search(r"[$\\]", "".join(parts[::2])):
         return ANY
-
+    keys = [key.strip("{}<>") for key in parts[1::2]]
     for found in reversed(matches):
         groups = _match(found).groups
-        pieces = re.split(_REFERENCE, template)
-        pieces[1::2] = [groups.get(key.strip("{}<>"), ANY) or "" for key in pieces[1::2]]
-        subject = subject[: found.start()] + "".join(pieces) + subject[found.end() :]
+        parts[1::2] = [groups.get(key, ANY) or "" for key in keys]
+        subject = subject[: found.start()] + "".join(parts) + subject[found.end() :]
     return subject

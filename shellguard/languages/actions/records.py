@@ -153,22 +153,21 @@ def find(call: Call) -> Thing:
     before = m.root.names[CWD]
     pruned: set[Text] = set()
 
-    def visit(path: Thing) -> Thing:
-        path = tuple(one for one in texts(path) if not is_pruned(one, pruned))
+    def visit(item: Thing) -> Thing:
+        path = tuple(one for one in texts(item) if not is_pruned(one, pruned))
         if not path:
             return NONE
-        found = texts(path)
         m.set(m.root, _PRUNE, NONE)
         m.set(m.root, "$File::Find::name", path)
-        m.set(m.scope.owner("$_"), "$_", tuple(map(paths.basename, found)) if enters else path)
+        m.set(m.scope.owner("$_"), "$_", tuple(map(paths.basename, path)) if enters else path)
         if enters:
-            folders = tuple(map(paths.dirname, found))
+            folders = tuple(map(paths.dirname, path))
             m.set(m.root, "$File::Find::dir", folders)
             calls.call(m, m.on_symbol("chdir"), [folders], {})
         calls.call(m, wanted, [] if "enters" in call.entry else [path], {})
         m.set(m.root, CWD, before)
         if operators.truth(m, m.root.names[_PRUNE]):
-            pruned.update(found)
+            pruned.update(path)
         return NONE
 
     entry = {"whole": True, "descends": True}

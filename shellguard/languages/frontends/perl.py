@@ -128,25 +128,23 @@ class Perl(Quotes):
         """The nodes in list context. With `is_greedy`, any call is taken to give a list."""
         items: list[Node] = []
         for node in nodes:
-            is_call = node.type.endswith("call_expression")
             if node.type in ("list_expression", "parenthesized_expression", "stub_expression"):
                 items += self._items(self.parts(node), is_greedy)
             elif node.type == "readline_expression":
                 items.append(("spread", self._lines(node)))
             elif node.type == "hash":
                 items.append(("spread", call("%flat_pairs", self.lower(node))))
-            elif (
-                (
-                    is_greedy
-                    and (node.type == "match_regexp" or self.spelled(node, "operator") == "=~")
-                )
-                or node.type in _LISTS
-                or (is_call and (is_greedy or self._name(node) in _LIST_FUNCTIONS))
-            ):
+            elif self._gives_list(node, is_greedy):
                 items.append(("spread", self.lower(node)))
             else:
                 items.append(self.lower(node))
         return items
+
+    def _gives_list(self, node: Syntax, is_greedy: bool) -> bool:
+        if node.type.endswith("call_expression"):
+            return is_greedy or self._name(node) in _LIST_FUNCTIONS
+        is_match = node.type == "match_regexp" or self.spelled(node, "operator") == "=~"
+        return node.type in _LISTS or (is_greedy and is_match)
 
     def on_anonymous_array_expression(self, node: Syntax) -> Node:
         return ("list", self._items(self.parts(node)))
