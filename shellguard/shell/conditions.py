@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shellguard.model import globs
 from shellguard.model.values import Text, Value, is_known, unknown_from
-from shellguard.shell.state import LOOSE, Variable, array
+from shellguard.shell.state import LOOSE, NEVER, Outcome, State, Variable, array, decided, either
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,22 +63,23 @@ def _unary(expander: Expander, operator: str, operand: Text) -> bool | None:
     return False if operator in _FALSE_IF_MISSING and ctx.kind(operand) == "missing" else None
 
 
-def extended(expander: Expander, words: list[Word]) -> bool | None:
-    """The words of `[[ ... ]]`."""
-    alternatives: list[bool | None] = []
-    terms: list[bool | None] = []
-    start = 0
-    for at in range(len(words) + 1):
-        operator = words[at].bare if at < len(words) else "||"
-        if operator in ("&&", "||"):
-            terms.append(_term(expander, words[start:at]))
-            start = at + 1
-        if operator == "||":
-            alternatives.append(False if False in terms else None if None in terms else True)
-            terms = []
-    if any(word.bare in ("(", ")") for word in words):
-        return None
-    return True if True in alternatives else None if None in alternatives else False
+def extended(expander: Expander, words: list[Word]) -> Outcome:
+    """The words of `[[ ... ]]`. What a term sets, such as BASH_REMATCH, holds only where it ran."""
+    is_grouped = any(word.bare in ("(", ")") for word in words)
+    ends = [at for at, word in enumerate(words) if word.bare in ("&&", "||")] + [len(words)]
+    ahead: State | None = expander.state
+    held = failed = None
+    for start, end in zip([0, *(at + 1 for at in ends)], ends, strict=False):
+        expander.state = ahead or expander.state
+        truth = _term(expander, words[start:end])
+        if is_grouped:  # Any term but the first may be skipped.
+            ahead = either(expander.state, ahead if start else None)
+            continue
+        term = decided(expander.state, truth) if ahead else NEVER
+        ahead, failed = term.success, either(failed, term.failure)
+        if end == len(words) or words[end].bare == "||":
+            held, ahead, failed = either(held, ahead), failed, None
+    return Outcome(ahead if is_grouped else held, ahead)
 
 
 def _term(expander: Expander, words: list[Word]) -> bool | None:

@@ -99,10 +99,7 @@ def in_frame(
         outcome = run(state)
         if frame.returned is NEVER:
             branch.confirm()
-    outcome = outcome.join(frame.returned)
-    if last := outcome.onward():
-        for code in last.handlers(on_return=True):
-            shell.evaluate(shell.context(last), Stream((code,)), last.set(TRAPS, UNSET))
+    outcome = _after_traps(shell, outcome.join(frame.returned))
     del shell.frames[depth - 1 :]
 
     def leave(after: State) -> State:
@@ -114,6 +111,15 @@ def in_frame(
         return after
 
     return outcome.map(leave)
+
+
+def _after_traps(shell: Shell, outcome: Outcome) -> Outcome:
+    """Run the RETURN traps. The caller may see what they change, and keeps the status."""
+    if not (last := outcome.onward()) or not (handlers := last.handlers(on_return=True)):
+        return outcome
+    context, inner = shell.context(last), last.set(TRAPS, UNSET)
+    ended = any_of(shell.evaluate(context, Stream((code,)), inner) for code in handlers).onward()
+    return outcome.map(ended.join) if ended else outcome
 
 
 def make_local(shell: Shell, name: str, state: State) -> State:

@@ -247,9 +247,7 @@ class Shell:
     def _test(self, node: nodes.Test, state: State) -> Outcome:
         from shellguard.shell.conditions import extended
 
-        expander = self.expander(state)
-        truth = extended(expander, node.words)
-        return decided(expander.state, truth)
+        return extended(self.expander(state), node.words)
 
     def _arithmetic(self, node: nodes.Arithmetic, state: State) -> Outcome:
         expander = self.expander(state)

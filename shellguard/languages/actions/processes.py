@@ -163,15 +163,20 @@ def run(call: Call) -> Thing:
     for one in call.option("stdout"):
         if isinstance(one, File):
             put(m, one, output.value())
-    for target in (call.keywords.get("out", ()), call.keywords.get("err", ())):
-        # Ruby takes a path, or a list that starts with one; or a symbol, such as `:out`.
-        named = [one for one in leaves(target)[:1] if isinstance(one, str | Tagged)]
-        if named and named[0] not in ("out", "err", "child", "close"):
-            put(m, open_path(m, texts(tuple(named)), "w"), UNKNOWN)
+    for target in call.keywords.get("out", ()) + call.keywords.get("err", ()):
+        for path in _destinations(target):
+            put(m, open_path(m, texts((path,)), "w"), UNKNOWN)
     if form == "text":
         return output.value()
     m.stdout.pieces.append(UNKNOWN)
     return (File((), output),) if form == "process" else (NUMBER,)
+
+
+def _destinations(target: object) -> list[str | Tagged]:
+    """Ruby takes a path, or a list that starts with one; or a symbol, such as `:out`."""
+    given = leaves(*target.items[:1]) if isinstance(target, Items) else [target]
+    symbols = ("out", "err", "child", "close")
+    return [one for one in given if isinstance(one, str | Tagged) and one not in symbols]
 
 
 def run_with_descriptors(call: Call) -> Thing:
